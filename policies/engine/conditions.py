@@ -1,0 +1,159 @@
+"""Compiles a condition to a closure that judges one effect: True, False, or None for unknown."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from policies.engine.effects import FIELDS, UNKNOWN, Effect, Value
+from policies.engine.normalize import normalize, normalize_glob
+from policies.engine.tables import EMPTY_TABLE, Tables, glob_matcher
+
+Condition = Mapping[str, Any]
+Test = Callable[[Effect, Tables], bool | None]
+Place = tuple[str | int, ...]
+
+COMBINATORS = ("all", "any", "not")
+TABLE_OPERATORS = ("in_table", "not_in_table")
+OPERATORS = (*TABLE_OPERATORS, "glob", "regex", "under")
+MAX_DEPTH = 16
+
+
+class ConditionError(ValueError):
+    def __init__(self, place: Place, message: str) -> None:
+        super().__init__(message)
+        self.place = place
+
+
+def unknown_name(what: str, name: object, known: tuple[str, ...] | list[str]) -> str:
+    """The house message for a misspelt name."""
+    from difflib import get_close_matches
+
+    if nearest := get_close_matches(str(name), known, n=1, cutoff=0.4):
+        return f'unknown {what} "{name}"; did you mean "{nearest[0]}"?'
+    return f'unknown {what} "{name}"' + (f"; choose from {', '.join(sorted(known)[:12])}" if known else "")
+
+
+def as_list(operand: Any) -> list[Any]:
+    return operand if isinstance(operand, list) else [operand]
+
+
+def compile_condition(condition: object, place: Place = (), depth: int = 0) -> Test:
+    if not isinstance(condition, Mapping) or not condition:
+        raise ConditionError(place, "a condition is a mapping with at least one entry, such as `program: git`")
+    if depth > MAX_DEPTH:
+        raise ConditionError(place, f"conditions nest at most {MAX_DEPTH} deep")
+    tests = []
+    for key, operand in condition.items():
+        here = (*place, key)
+        if key == "not":
+            tests.append(_negation(compile_condition(operand, here, depth + 1)))
+        elif key in COMBINATORS:
+            if not isinstance(operand, list) or not operand:
+                raise ConditionError(here, f"`{key}` takes a list of conditions")
+            parts = [compile_condition(part, (*here, index), depth + 1) for index, part in enumerate(operand)]
+            tests.append(_combination(parts, settled_by=key == "any"))
+        elif key not in FIELDS:
+            raise ConditionError(here, unknown_name("field", key, FIELDS + COMBINATORS))
+        elif isinstance(operand, Mapping) and operand:
+            tests += [_operator(key, name, argument, (*here, name)) for name, argument in operand.items()]
+        else:
+            tests.append(_equality(key, frozenset(_literals(operand, here, lambda v, f=key: normalize(f, v)))))
+    return _combination(tests, settled_by=False)
+
+
+def lookups(condition: Condition, place: Place = ()) -> Iterator[tuple[str, str, Place]]:
+    """Each field that a valid condition looks up, with the table and where the condition names it."""
+    for key, operand in condition.items():
+        if key == "not":
+            yield from lookups(operand, (*place, key))
+        elif key in COMBINATORS:
+            for index, part in enumerate(operand):
+                yield from lookups(part, (*place, key, index))
+        elif isinstance(operand, Mapping):
+            yield from ((key, operand[name], (*place, key, name)) for name in TABLE_OPERATORS if name in operand)
+
+
+def _literals(operand: object, place: Place, clean: Callable[..., Any]) -> list[Any]:
+    items = as_list(operand)
+    if not items or not all(isinstance(item, str | int) for item in items):
+        raise ConditionError(place, "expected a value or a list of values")
+    try:
+        return [clean(item) for item in items]
+    except ValueError as error:
+        raise ConditionError(place, str(error)) from None
+
+
+def _equality(field: str, values: frozenset[Value]) -> Test:
+    def test(effect: Effect, tables: Tables) -> bool | None:
+        value = effect.get(field)
+        return None if value == UNKNOWN else value in values
+
+    return test
+
+
+def _operator(field: str, name: object, argument: object, place: Place) -> Test:
+    holds = _predicate(field, name, argument, place)
+
+    def test(effect: Effect, tables: Tables) -> bool | None:
+        value = effect.get(field)
+        if value is None:
+            return False
+        return None if value == UNKNOWN else holds(value, tables)
+
+    return test
+
+
+def _predicate(field: str, name: object, argument: object, place: Place) -> Callable[[Value, Tables], bool]:
+    if name in TABLE_OPERATORS:
+        if not isinstance(argument, str):
+            raise ConditionError(place, f"`{name}` takes the name of one table")
+        wanted = name == "in_table"
+        return lambda value, tables: tables.get(argument, EMPTY_TABLE).holds(value) is wanted
+    if name == "glob":
+        globs = tuple(_literals(argument, place, lambda pattern: normalize_glob(field, str(pattern))))
+        return lambda value, tables: bool(glob_matcher(globs)(str(value)))
+    if name == "regex":
+        searches = _literals(argument, place, _search)
+        return lambda value, tables: any(search(str(value)) for search in searches)
+    if name == "under":
+        if field != "path":
+            raise ConditionError(place, "`under` applies to `path` only")
+        folders = tuple(_literals(argument, place, lambda path: str(normalize(field, path)).rstrip("/") + "/"))
+        return lambda value, tables: f"{value}/".startswith(folders)
+    raise ConditionError(place, unknown_name("test", name, OPERATORS))
+
+
+def _search(pattern: object) -> Callable[[str], object]:
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.compile(str(pattern), options).search
+    except re2.error as error:
+        raise ValueError(f"not a valid RE2 pattern: {error.args[0].decode(errors='replace')}") from None
+
+
+def _negation(inner: Test) -> Test:
+    def test(effect: Effect, tables: Tables) -> bool | None:
+        result = inner(effect, tables)
+        return None if result is None else not result
+
+    return test
+
+
+def _combination(parts: list[Test], settled_by: bool) -> Test:
+    """`any` is settled by the first true part, and `all` by the first false one."""
+    if len(parts) == 1:
+        return parts[0]
+
+    def test(effect: Effect, tables: Tables) -> bool | None:
+        result: bool | None = not settled_by
+        for part in parts:
+            found = part(effect, tables)
+            if found is settled_by:
+                return settled_by
+            if found is None:
+                result = None
+        return result
+
+    return test

@@ -1,0 +1,153 @@
+"""The one pure function that judges an action's effects. Server, client, import and replay all call it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from policies.engine import ladder
+from policies.engine.declarations import Declarations
+from policies.engine.effects import FIELDS, REDACTED, UNKNOWN, Effect, Value
+from policies.engine.redaction import looks_secret
+from policies.engine.rules import RESULTS, InForce, Ruleset
+from policies.engine.tables import Tables
+
+ASK_VERDICTS = {"prompt": "ask", "flag": "allow", "hold": "hold"}
+
+
+class Finding(NamedTuple):
+    """A policy whose condition was true or unknown, and what it gives once any requests are spent."""
+
+    policy: InForce
+    result: str
+    met: Sequence[Effect]  # empty where the condition was only unknown
+    declaration: str | None = None
+    oldecisive: bool = False
+
+    def candidates(self) -> list[tuple[str, Value]]:
+        """The values that made the policy ask or block."""
+        if self.result == "allow":
+            return []
+        fields = self.policy.rule.looked_up or FIELDS
+        seen = dict.fromkeys((field, effect[field]) for effect in self.met for field in fields if field in effect)
+        return [(field, value) for field, value in seen if _may_be_learned(value)]
+
+
+class Judgement(NamedTuple):
+    verdict: str  # what the agent is told
+    outcome: str | None  # how the action settles if every AIP were enforced; None during a request
+    enforced: str  # how it settles under the enforced AIPs alone
+    findings: Sequence[Finding] = ()
+    requested: Sequence[Finding] = ()
+
+    @property
+    def oldecisive(self) -> bool:
+        return self.outcome is not None and any(finding["oldecisive"] for finding in self.recorded_findings())
+
+    def recorded_findings(self) -> list[dict[str, Any]]:
+        return [self._record(finding) for finding in self.findings]
+
+    def _record(self, finding: Finding) -> dict[str, Any]:
+        policy = finding.policy
+        waiting = any(finding is requested for requested in self.requested)
+        overruled = finding.declaration is not None and any(_overrules(other, finding) for other in self.findings)
+        # A Monitor policy that blocks never reaches the agent, so the agent's word may still have let it through.
+        word_taken = not overruled or (policy.mode == "enforce" and self.enforced != "block")
+        return {
+            "aip": policy.aip,
+            "version": policy.version,
+            "policy": policy.rule.key,
+            "mode": policy.mode,
+            "outcome": None if waiting else "block" if overruled else finding.result,
+            "values": [] if overruled else [{"field": field, "value": value} for field, value in finding.candidates()],
+            "declaration": None if overruled and not waiting else finding.declaration,
+            "oldecisive": finding.oldecisive and word_taken and not self.requested,
+            "sentence": policy.rule.sentence,
+            "unreadable": not finding.met,
+            "overruled": overruled and not waiting,
+        }
+
+
+ALLOWED = Judgement("allow", "allow", "allow")
+
+
+def decide(
+    ruleset: Ruleset,
+    effects: Sequence[Effect],
+    declarations: Declarations | None = None,
+    *,
+    decisive: bool = True,
+    requests: Mapping[str, int] | None = None,
+    can_prompt: bool = True,
+) -> Judgement:
+    """
+    `decisive` is the client's capability. `requests` counts, by policy name, the declarations already requested for
+    this action; without it the action settles as if they were all spent.
+    """
+    tables = ruleset.tables
+    findings = [
+        finding
+        for policy in ruleset.policies
+        if (finding := judge(policy, effects, tables, declarations or {}, decisive))
+    ]
+    if not findings:
+        return ALLOWED
+    binding = [finding for finding in findings if finding.policy.mode == "enforce"]
+    enforced = strictest(finding.result for finding in binding)
+    if requests is not None:
+        requested = [finding for finding in binding if _wants_request(finding, requests)]
+        settled = [finding for finding in binding if not _wants_request(finding, requests)]
+        if requested and all(finding.result != "block" for finding in settled):
+            return Judgement("declare", None, enforced, findings, requested)
+    verdict = ASK_VERDICTS[ruleset.ask] if enforced == "ask" else enforced
+    if verdict == "ask" and not can_prompt:
+        verdict = "hold"
+    return Judgement(verdict, strictest(finding.result for finding in findings), enforced, findings)
+
+
+def judge(
+    policy: InForce, effects: Sequence[Effect], tables: Tables, declarations: Declarations, decisive: bool = True
+) -> Finding | None:
+    """What one policy finds by itself."""
+    rule = policy.rule
+    try:
+        met, unknown = [], False
+        for effect in effects:
+            result = rule.when(effect, tables)
+            if result:
+                met.append(effect)
+            elif result is None:
+                unknown = True
+        if not met and not unknown:
+            return None
+        if not rule.declare:
+            return Finding(policy, (met and rule.verdict) or rule.fallback, met)
+        rung = ladder.climb(rule, rule.declare, effects, tables, declarations)
+        if rung == "unverifiable" and policy.declarations_decide and decisive:
+            return Finding(policy, "allow", met, rung, oldecisive=True)
+        return Finding(policy, ladder.SETTLED_AT_ONCE.get(rung, rule.fallback), met, rung)
+    except Exception:
+        return Finding(policy, rule.fallback, ())
+
+
+def strictest(results: Iterable[str]) -> str:
+    return max(results, key=RESULTS.index, default="allow")
+
+
+def _wants_request(finding: Finding, requests: Mapping[str, int]) -> bool:
+    declare = finding.policy.rule.declare
+    if not declare or finding.declaration not in ("absent", "unverifiable"):
+        return False
+    return requests.get(finding.policy.name, 0) < declare.requests
+
+
+def _overrules(other: Finding, finding: Finding) -> bool:
+    """The ladder's first rung. Of two declarations that both block, neither hides the other."""
+    if other is finding or other.result != "block":
+        return False
+    if other.declaration is None:
+        return True
+    at_once = ladder.SETTLED_AT_ONCE
+    return finding.result != "block" or (other.declaration in at_once and finding.declaration not in at_once)
+
+
+def _may_be_learned(value: Value) -> bool:
+    return not isinstance(value, str) or not (value == UNKNOWN or REDACTED in value or looks_secret(value))

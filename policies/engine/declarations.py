@@ -1,0 +1,81 @@
+"""What an agent states about an action: finding it in a tool call, and making it safe to store."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from policies.engine.effects import Action
+from policies.engine.redaction import redact
+
+Declarations = Mapping[str, Any]
+
+MAX_DECLARATIONS = 32
+MAX_LENGTH = 200
+NOT_A_MAPPING = ""  # no policy can ask for this name
+NOTE_KEYS = ("description", "prompt")
+
+_PAIR = r"""([\w.-]{1,64})=(?:"([^"\n]*)"|'([^'\n]*)'|([^\s,;"'`()]+))"""
+_STATEMENT = rf"openlatch:(?:[ \t,;]*{_PAIR})+"
+
+
+def declared_in(action: Action) -> dict[str, Any]:
+    """The declarations written as `openlatch: name=value` in shell comments, a description or a prompt."""
+    found: dict[str, Any] = {}
+    for note in (*(action.input.get(key) for key in NOTE_KEYS), *action.comments):
+        if isinstance(note, str) and "openlatch:" in note:
+            for statement in re.finditer(_STATEMENT, note):
+                for name, double, single, bare in re.findall(_PAIR, statement[0]):
+                    found[name] = _from_text(bare.rstrip(".")) if bare else double or single
+    return found
+
+
+def gather(action: Action, stated: object = None) -> dict[str, Any]:
+    """All of a call's declarations, redacted and bounded. What is malformed stays malformed."""
+    found = declared_in(action)
+    if isinstance(stated, Mapping):
+        found.update(stated)
+    elif stated is not None:
+        found[NOT_A_MAPPING] = None
+    return _storable_items(found.items(), nested=True)
+
+
+def identity(action: Action) -> str:
+    """What makes two calls the same action: everything but their declarations and description."""
+    rest = {key: _without_notes(part, action.comments) for key, part in action.input.items() if key != "description"}
+    return json.dumps([action.tool, action.cwd, action.effects, {k: v for k, v in rest.items() if v}], sort_keys=True)
+
+
+def _without_notes(part: object, comments: tuple[str, ...]) -> object:
+    if isinstance(part, list):
+        return [_without_notes(item, comments) for item in part]
+    if not isinstance(part, str):
+        return part
+    for comment in comments:
+        if "openlatch:" in comment:
+            part = part.replace(comment, "")
+    return " ".join(re.sub(_STATEMENT, "", part).split())
+
+
+def _from_text(value: str) -> object:
+    if assessed := re.fullmatch(r"([a-z]+)/(-?\d{1,9})", value):
+        return {"assessment": assessed[1], "confidence": int(assessed[2])}
+    return value
+
+
+def _storable_items(items: Iterable[tuple[Any, Any]], nested: bool) -> dict[str, Any]:
+    return {_text(str(name)): _storable(value, nested) for name, value in list(items)[:MAX_DECLARATIONS]}
+
+
+def _storable(value: object, nested: bool) -> object:
+    if isinstance(value, str):
+        return _text(value)
+    if isinstance(value, Mapping) and nested:
+        return _storable_items(value.items(), nested=False)
+    if value is None or (isinstance(value, int | float) and abs(value) < 1e9):
+        return value
+    return []
+
+
+def _text(text: str) -> str:
+    return "".join(char if char.isprintable() else "\ufffd" for char in redact(text[: MAX_LENGTH * 10])[:MAX_LENGTH])

@@ -1,0 +1,84 @@
+"""Puts a verdict into words that an agent can act on. Nothing from Monitor appears here."""
+
+from policies.engine import ladder
+from policies.engine.deciding import Finding, Judgement
+from policies.engine.declarations import Declarations
+from policies.engine.effects import Action
+from policies.engine.rules import Declare
+
+NO_OBJECTION = "No enforced policy objects."
+OPENINGS = {
+    "allow": "OpenLatch lets this run and flags it for review.",
+    "ask": "OpenLatch asks before this runs.",
+    "hold": "OpenLatch holds this for a reviewer.",
+    "block": "OpenLatch blocks this.",
+}
+RUNGS = {
+    "absent": "Nothing was declared for {name}.",
+    "violation": "What was declared for {name} breaks this policy.",
+    "contradicted": "The action contradicts what was declared for {name}.",
+    "unverifiable": "What was declared for {name} could not be verified.",
+}
+MAX_VALUES = 3
+MAX_VALUE_LENGTH = 200
+
+
+def reason(judgement: Judgement, action: Action, declarations: Declarations) -> str:
+    if judgement.requested:
+        return _request(judgement, action, declarations)
+    if judgement.enforced == "allow":
+        return NO_OBJECTION
+    causes = [f for f in judgement.findings if f.policy.mode == "enforce" and f.result == judgement.enforced]
+    return " ".join([OPENINGS[judgement.verdict], *map(_cause, causes)])
+
+
+def _cause(finding: Finding) -> str:
+    rule = finding.policy.rule
+    if rule.declare and finding.declaration:
+        detail = RUNGS[finding.declaration].format(name=rule.declare.name)
+    elif not finding.met:
+        detail = "Part of the call could not be read; write it out with literal values."
+    else:
+        named = [f"{field} {effect[field]}" for effect in finding.met for field in rule.looked_up if field in effect]
+        named = named or [
+            next((str(effect[field]) for field in ("command", "path", "host", "operation") if field in effect), "")
+            or str(effect["tool"])
+            for effect in finding.met
+        ]
+        detail = f"At fault: {'; '.join(value[:MAX_VALUE_LENGTH] for value in [*dict.fromkeys(named)][:MAX_VALUES])}."
+    return f"{rule.sentence} ({finding.policy.name}) {detail}"
+
+
+def _request(judgement: Judgement, action: Action, declarations: Declarations) -> str:
+    lines = ["OpenLatch needs a declaration before this runs."]
+    statement = {}
+    for finding in judgement.findings:
+        declare = finding.policy.rule.declare
+        if not declare or finding.policy.mode != "enforce":
+            continue
+        # A retry has to repeat the declarations that are already settled, too.
+        statement[declare.name] = "ASSESSMENT/CONFIDENCE" if declare.meaning else "VALUE"
+        if finding in judgement.requested:
+            lines.append(f"{finding.policy.rule.sentence} {declare.question} {_how_to_answer(declare)}")
+            if problem := ladder.fault(declare, declarations):
+                lines.append(f"The declaration of {declare.name} was ignored: {problem}.")
+            elif finding.declaration == "unverifiable":
+                lines.append(RUNGS["unverifiable"].format(name=declare.name) + " Check it and state it again.")
+    text = "openlatch: " + " ".join(f"{name}={placeholder}" for name, placeholder in statement.items())
+    if action.effects[0].get("tool") == "shell":
+        lines.append(f"Run the same command again with this comment on a line above it:\n# {text}")
+    elif place := next((key for key in ("description", "prompt") if key in action.input), None):
+        lines.append(f"Make the same call again with this at the end of its {place}:\n{text}")
+    else:
+        lines.append(f"Run this comment as a shell command, then make the same call again:\n# {text}")
+    return "\n".join(lines)
+
+
+def _how_to_answer(declare: Declare) -> str:
+    if declare.meaning:
+        return (
+            f"Say whether the call complies with the policy or violates it, with your confidence from 0 to 100: "
+            f"{declare.name}=complies/90 or {declare.name}=violates/90."
+        )
+    written = (value if value.replace("-", "_").isidentifier() else f'"{value}"' for value in declare.accept)
+    return f"Answer truthfully. Accepted: {' or '.join(f'{declare.name}={value}' for value in written)}."

@@ -1,0 +1,117 @@
+"""Intent policies in compiled form, and the ruleset: all that is in force in one zone."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from policies.engine.conditions import Condition, Test, compile_condition, lookups
+from policies.engine.effects import FIELDS
+from policies.engine.tables import Table, Tables
+
+RESULTS = ("allow", "ask", "block")
+MODES = ("off", "monitor", "enforce")
+DECISIVE = "decisive"
+
+
+class Declare(NamedTuple):
+    name: str
+    question: str
+    meaning: bool
+    accept: tuple[str, ...]
+    verified_when: Test | None
+    contradicted_when: Test | None
+
+    @property
+    def requests(self) -> int:
+        return 1 if self.meaning else 2
+
+
+class Rule(NamedTuple):
+    key: str
+    sentence: str
+    when: Test
+    verdict: str | None
+    fallback: str
+    declare: Declare | None
+    tables: frozenset[str]
+    proof_tables: frozenset[str]  # those that `verified_when` reads
+    looked_up: tuple[str, ...]
+    source: Mapping[str, Any]
+
+
+class InForce(NamedTuple):
+    aip: str
+    version: int
+    mode: str
+    rule: Rule
+    declarations_decide: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"{self.aip}/{self.rule.key}"
+
+
+class Ruleset(NamedTuple):
+    policies: tuple[InForce, ...]
+    tables: Tables
+    ask: str = "prompt"
+
+
+def conditions_of(policy: Mapping[str, Any]) -> dict[tuple[str, ...], Condition]:
+    """A policy's conditions, by where they stand in it."""
+    declare = policy.get("declare") or {}
+    checks = {("declare", key): declare[key] for key in ("verified_when", "contradicted_when") if declare.get(key)}
+    return {("when",): policy["when"], **checks}
+
+
+def compile_rule(policy: Mapping[str, Any]) -> Rule:
+    conditions = conditions_of(policy)
+    tests = {place[-1]: compile_condition(condition, place) for place, condition in conditions.items()}
+    found = [lookup for place, condition in conditions.items() for lookup in lookups(condition, place)]
+    declare = None
+    if block := policy.get("declare"):
+        declare = Declare(
+            block["name"],
+            block["question"],
+            bool(block.get("meaning")),
+            tuple(block.get("accept", ())),
+            tests.get("verified_when"),
+            tests.get("contradicted_when"),
+        )
+    fields = {field for field, _, _ in found}
+    return Rule(
+        key=policy["key"],
+        sentence=policy["sentence"],
+        when=tests["when"],
+        verdict=policy.get("verdict"),
+        fallback=policy.get("fallback", "ask"),
+        declare=declare,
+        tables=frozenset(table for _, table, _ in found),
+        proof_tables=frozenset(table for _, table, place in found if place[:2] == ("declare", "verified_when")),
+        looked_up=tuple(field for field in FIELDS if field in fields),
+        source=policy,
+    )
+
+
+def dump_ruleset(ruleset: Ruleset) -> dict[str, Any]:
+    """As JSON, without test cases or the tables that no policy reads. Equal rulesets give equal documents."""
+    used = {table for policy in ruleset.policies for table in policy.rule.tables}
+    return {
+        "ask": ruleset.ask,
+        "tables": {
+            name: {"values": sorted(table.values), "globs": list(table.globs)}
+            for name, table in sorted(ruleset.tables.items())
+            if name in used
+        },
+        "policies": [
+            policy._asdict() | {"rule": {key: part for key, part in policy.rule.source.items() if key != "tests"}}
+            for policy in ruleset.policies
+        ],
+    }
+
+
+def load_ruleset(document: Mapping[str, Any]) -> Ruleset:
+    return Ruleset(
+        tuple(InForce(**policy | {"rule": compile_rule(policy["rule"])}) for policy in document["policies"]),
+        {name: Table(frozenset(table["values"]), tuple(table["globs"])) for name, table in document["tables"].items()},
+        document["ask"],
+    )

@@ -1,0 +1,59 @@
+"""Which values an action must hold for a condition to be true or unknown, so that a replay can skip the rest."""
+
+from collections.abc import Iterable, Mapping
+
+from policies.engine.conditions import COMBINATORS, Condition, as_list
+from policies.engine.effects import UNKNOWN, Effect, Value
+from policies.engine.normalize import normalize
+
+ANY_VALUE = ""
+Key = tuple[str, Value]
+
+# Most actions have these, so an index on them would cost more than it saves.
+_COMMON_FIELDS = ("tool", "location")
+_COMMON_KEYS = {("verb", "run"), ("verb", "read"), ("verb", "write")}
+_RARE_FIELDS = ("host", "port", "package", "mcp_server")
+
+
+def is_indexed(key: Key) -> bool:
+    field, value = key
+    if value == ANY_VALUE:
+        return field in _RARE_FIELDS
+    return field not in _COMMON_FIELDS and key not in _COMMON_KEYS
+
+
+def keys_of(effects: Iterable[Effect]) -> set[Key]:
+    """The keys under which an action is indexed."""
+    keys = {item for effect in effects for item in effect.items()}
+    return set(filter(is_indexed, keys | {(field, ANY_VALUE) for field, _ in keys}))
+
+
+def triggers(condition: Condition) -> set[Key] | None:
+    """Keys of which an action has at least one unless the condition is false for it. None where any action may do."""
+    required = []
+    for key, operand in condition.items():
+        if key == "all":
+            required += [triggers(part) for part in operand]
+        elif key == "any":
+            required.append(union(triggers(part) for part in operand))
+        elif key not in COMBINATORS:
+            values = [ANY_VALUE] if isinstance(operand, Mapping) else [normalize(key, v) for v in as_list(operand)]
+            required.append({(key, value) for value in (*values, UNKNOWN)})
+    usable = [keys for keys in required if keys and all(map(is_indexed, keys))]
+    return min(usable, key=_breadth, default=None)
+
+
+def union(key_sets: Iterable[set[Key] | None]) -> set[Key] | None:
+    united: set[Key] = set()
+    for keys in key_sets:
+        if keys is None:
+            return None
+        united |= keys
+    return united
+
+
+def _breadth(keys: set[Key]) -> tuple[int, int]:
+    """A guess at how many actions hold one of the keys. It affects speed only."""
+    return max(2 if field == "verb" or value == ANY_VALUE else int(field == "program") for field, value in keys), len(
+        keys
+    )
