@@ -112,7 +112,7 @@ def _predicate(field: str, name: object, argument: object, place: Place) -> Call
         globs = tuple(_literals(argument, place, lambda pattern: normalize_glob(field, str(pattern))))
         return lambda value, tables: bool(glob_matcher(globs)(str(value)))
     if name == "regex":
-        searches = _literals(argument, place, _search)
+        searches = _literals(argument, place, regex_search)
         return lambda value, tables: any(search(str(value)) for search in searches)
     if name == "under":
         if field != "path":
@@ -122,7 +122,7 @@ def _predicate(field: str, name: object, argument: object, place: Place) -> Call
     raise ConditionError(place, unknown_name("test", name, OPERATORS))
 
 
-def _search(pattern: object) -> Callable[[str], object]:
+def regex_search(pattern: object) -> Callable[[str], object]:
     import re2
 
     options = re2.Options()

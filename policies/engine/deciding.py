@@ -28,7 +28,7 @@ class Finding(NamedTuple):
             return []
         fields = self.policy.rule.looked_up or FIELDS
         seen = dict.fromkeys((field, effect[field]) for effect in self.met for field in fields if field in effect)
-        return [(field, value) for field, value in seen if _may_be_learned(value)]
+        return [(field, value) for field, value in seen if may_be_learned(value)]
 
 
 class Judgement(NamedTuple):
@@ -149,5 +149,5 @@ def _overrules(other: Finding, finding: Finding) -> bool:
     return finding.result != "block" or (other.declaration in at_once and finding.declaration not in at_once)
 
 
-def _may_be_learned(value: Value) -> bool:
+def may_be_learned(value: Value) -> bool:
     return not isinstance(value, str) or not (value == UNKNOWN or REDACTED in value or looks_secret(value))

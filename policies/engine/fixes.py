@@ -1,0 +1,174 @@
+"""Searches small edits of a policy for those that make a failing case pass and no other case regress."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from policies.engine.cases import Case, regresses, result_of
+from policies.engine.conditions import Condition, ConditionError, as_list
+from policies.engine.deciding import may_be_learned
+from policies.engine.effects import FIELDS, UNKNOWN, Effect, Value
+from policies.engine.generation import generate_tests, read_generated
+from policies.engine.rules import Rule, compile_rule
+
+MAX_FIXES = 4
+MAX_EDITS = 200
+MAX_VALUES = 5  # that one fix may name
+MAX_VALUE_LENGTH = 500
+
+_NARROWEST_FIRST = (
+    ("command",),
+    ("verb", "path"),
+    ("operation", "host"),
+    ("path",),
+    ("package",),
+    ("host",),
+    ("operation",),
+    ("mcp_server",),
+)
+
+
+class Fix(NamedTuple):
+    title: str
+    policy: dict[str, Any]
+
+
+def suggest_fixes(
+    policy: Mapping[str, Any], failing: Case, others: Sequence[Case], declarations_decide: bool = False
+) -> list[Fix]:
+    """`others` are the policy's written tests and examples. Its generated cases are added here."""
+    rule = compile_rule(policy)
+    if result_of(failing, rule, declarations_decide) == failing.expect:
+        return []
+    kept = [(case, result_of(case, rule, declarations_decide)) for case in others]
+    generated = [read_generated(test) for test in generate_tests(policy)]
+
+    def mends(fix: Fix) -> bool:
+        try:
+            edited = compile_rule(fix.policy)
+        except ConditionError:
+            return False
+        # Generated cases follow a new verdict or fallback, since they are generated again.
+        followed = rule._replace(verdict=edited.verdict, fallback=edited.fallback)
+        return (
+            result_of(failing, edited, declarations_decide) == failing.expect
+            and not any(regresses(c.expect, before, result_of(c, edited, declarations_decide)) for c, before in kept)
+            and all(result_of(case, edited) == result_of(case, followed) for case in generated)
+        )
+
+    fixes: list[Fix] = []
+    for fix in islice(_edits(dict(policy), rule, failing), MAX_EDITS):
+        if all(fix.title != found.title and fix.policy != found.policy for found in fixes) and mends(fix):
+            fixes.append(fix)
+            if len(fixes) == MAX_FIXES:
+                break
+    return fixes
+
+
+def _edits(policy: dict[str, Any], rule: Rule, failing: Case) -> Iterator[Fix]:
+    truths = [rule.when(effect, failing.tables) for effect in failing.effects]
+    effects = _usable(failing.effects)
+    if failing.expect == "allow":
+        if None not in truths:
+            yield from _exceptions(policy, [effect for effect, met in zip(effects, truths, strict=True) if met])
+        yield from _longer_lists(policy, effects)
+    elif True not in truths:
+        for fix in (*_inclusions(policy, effects), *_longer_lists(policy, effects)):
+            yield fix
+            if failing.expect == "block" and policy.get("verdict") == "ask" and None not in truths:
+                yield Fix(f"{fix.title[:-1]}, and block instead of asking.", fix.policy | {"verdict": "block"})
+    if failing.expect == "block":
+        yield from _stricter(policy)
+
+
+def _usable(effects: Sequence[Effect]) -> list[Effect]:
+    """The values that a fix may name. A command that touches something unknown is not an exact value either."""
+    vague = {effect.get("command") for effect in effects if UNKNOWN in effect.values()}
+    return [
+        {
+            field: value
+            for field, value in effect.items()
+            if field != "secret" and _may_be_named(value) and not (field == "command" and value in vague)
+        }
+        for effect in effects
+    ]
+
+
+def _may_be_named(value: Value) -> bool:
+    return may_be_learned(value) and str(value).isprintable() and 0 < len(str(value)) <= MAX_VALUE_LENGTH
+
+
+def _exceptions(policy: dict[str, Any], met: list[Effect]) -> Iterator[Fix]:
+    when = policy["when"]
+    for fields in _NARROWEST_FIRST:
+        if exact := _exact(met, fields):
+            excepted = _either(when["not"], exact) if "not" in when else exact
+            yield Fix(f"Make an exception where {_wording(exact)}.", policy | {"when": when | {"not": excepted}})
+
+
+def _inclusions(policy: dict[str, Any], effects: list[Effect]) -> Iterator[Fix]:
+    """Only for an action that names one such thing: of several, nothing tells which was meant."""
+    when = policy["when"]
+    for fields in _NARROWEST_FIRST:
+        exact = _exact([effect for effect in effects if all(field in effect for field in fields)], fields)
+        if exact and not any(isinstance(value, list) for value in exact.values()):
+            title = f"Also apply the policy where {_wording(exact)}."
+            if "any" in when:
+                yield Fix(title, policy | {"when": when | _either({"any": when["any"]}, exact)})
+            yield Fix(title, policy | {"when": _either(when, exact)})
+
+
+def _exact(effects: list[Effect], fields: tuple[str, ...]) -> dict[str, Any] | None:
+    """A condition that names these effects by these fields, and nothing else."""
+    if not effects or not all(field in effect for effect in effects for field in fields):
+        return None
+    values = {field: list(dict.fromkeys(effect[field] for effect in effects)) for field in fields}
+    several = [len(listed) for listed in values.values() if len(listed) > 1]
+    if len(several) > 1 or sum(several) > MAX_VALUES:
+        return None
+    return {field: listed if len(listed) > 1 else listed[0] for field, listed in values.items()}
+
+
+def _either(condition: Condition, exact: dict[str, Any]) -> dict[str, Any]:
+    """`condition` or `exact`, growing a list that is already there in preference to nesting."""
+    parts = list(condition["any"]) if set(condition) == {"any"} else [condition]
+    for index, part in enumerate(parts):
+        differing = [field for field in exact if part.get(field) != exact[field]]
+        if set(part) == set(exact) and len(differing) == 1 and not isinstance(part[field := differing[0]], Mapping):
+            parts[index] = {**part, field: list(dict.fromkeys([*as_list(part[field]), *as_list(exact[field])]))}
+            break
+    else:
+        parts.append(exact)
+    return {"any": parts} if len(parts) > 1 or "any" in condition else dict(parts[0])
+
+
+def _longer_lists(policy: dict[str, Any], effects: list[Effect]) -> Iterator[Fix]:
+    for title, when in _with_one_more(policy["when"], effects):
+        yield Fix(title, policy | {"when": when})
+
+
+def _with_one_more(condition: Condition, effects: list[Effect]) -> Iterator[tuple[str, dict[str, Any]]]:
+    for field in FIELDS:
+        if field in condition and not isinstance(condition[field], Mapping):
+            listed = as_list(condition[field])
+            for value in dict.fromkeys(effect[field] for effect in effects if field in effect):
+                if value not in listed:
+                    title = f"Add “{value}” to the list for {field}, after “{listed[-1]}”."
+                    yield title, {**condition, field: [*listed, value]}
+    if "not" in condition:
+        yield from ((title, {**condition, "not": new}) for title, new in _with_one_more(condition["not"], effects))
+    for key in ("all", "any"):
+        for index, part in enumerate(parts := condition.get(key, ())):
+            for title, new in _with_one_more(part, effects):
+                yield title, {**condition, key: [*parts[:index], new, *parts[index + 1 :]]}
+
+
+def _stricter(policy: dict[str, Any]) -> Iterator[Fix]:
+    if policy.get("verdict") == "ask":
+        yield Fix("Block instead of asking.", policy | {"verdict": "block"})
+    if policy.get("fallback", "ask") == "ask":
+        yield Fix("Block what cannot be read or verified, instead of asking.", policy | {"fallback": "block"})
+
+
+def _wording(exact: dict[str, Any]) -> str:
+    return " and ".join(f"{field} is {' or '.join(f'“{v}”' for v in as_list(exact[field]))}" for field in exact)

@@ -1,0 +1,84 @@
+"""Finds field values and table entries under which parts of a condition come out as wanted."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from policies.engine.conditions import TABLE_OPERATORS
+from policies.engine.effects import FIELDS, Effect, Value
+from policies.engine.generation.goals import Check, Need, Node
+from policies.engine.generation.values import domain, interleave
+
+MAX_PLANS = 8
+MAX_CHOICES = 6
+ABSENT = 1  # a set of a field's values is a bit mask; the lowest bit is "the effect lacks the field"
+ANYTHING = -1
+
+
+class Plan(NamedTuple):
+    """What is still open for each field, and which fields' values must be in, or out of, which tables."""
+
+    open: dict[str, int]
+    listed: dict[tuple[str, str], bool]
+
+
+class Solver:
+    def __init__(self, checks: list[Check]) -> None:
+        named = {field: [[*interleave(c.variants)] for c in checks if c.field == field] for field in FIELDS}
+        self._domains: dict[str, list[Value | None]] = {f: [None, *domain(f, named[f])] for f in FIELDS}
+        self._masks: dict[Check, int] = {}
+
+    def plans(self, needs: Iterable[Need]) -> list[Plan]:
+        return self._all([Plan({}, {})], needs)
+
+    def wishes(self, plan: Plan, shown: str | None) -> Iterator[Effect]:
+        """Effects that fit a plan, best first. They hold only the fields that they must, and `shown` if they may."""
+        choices = {}
+        for field, mask in plan.open.items():
+            values = (value for bit, value in enumerate(self._domains[field]) if mask >> bit & 1 and value is not None)
+            choices[field] = list(islice(values, MAX_CHOICES))
+        needed = {field: choices[field][0] for field, mask in plan.open.items() if not mask & ABSENT}
+        best = needed | {field: values[0] for field, values in choices.items() if field == shown and values}
+        yield best
+        yield from interleave([best | {field: value} for value in values] for field, values in choices.items())
+        yield needed
+
+    def _all(self, plans: list[Plan], needs: Iterable[Need]) -> list[Plan]:
+        for node, truth in needs:
+            plans = plans and self._narrow(plans, node, truth)
+        return plans
+
+    def _narrow(self, plans: list[Plan], node: Node, truth: bool) -> list[Plan]:
+        if isinstance(node, Check):
+            return [narrowed for plan in plans for narrowed in self._checked(plan, node, truth)][:MAX_PLANS]
+        if node.combinator == "not":
+            return self._narrow(plans, node.parts[0], not truth)
+        if (node.combinator == "all") == truth:
+            return self._all(plans, ((part, truth) for part in node.parts))
+        found: list[Plan] = []
+        for plan in interleave(self._narrow(plans, part, truth) for part in node.parts):
+            if plan not in found and len(found) < MAX_PLANS:
+                found.append(plan)
+        return found
+
+    def _checked(self, plan: Plan, check: Check, truth: bool) -> Iterator[Plan]:
+        field = check.field
+        still_open = plan.open.get(field, ANYTHING)
+        if check.operator not in TABLE_OPERATORS:
+            if mask := still_open & (self._passing(check) if truth else ~self._passing(check)) & self._every(field):
+                yield Plan(plan.open | {field: mask}, plan.listed)
+            return
+        lookup, listed = (field, check.operand), truth == (check.operator == "in_table")
+        fits = plan.listed.get(lookup, listed) == listed
+        if mask := still_open & ((~ABSENT if fits else 0) | (0 if truth else ABSENT)) & self._every(field):
+            yield Plan(plan.open | {field: mask}, {lookup: listed} | plan.listed)
+
+    def _every(self, field: str) -> int:
+        return (1 << len(self._domains[field])) - 1
+
+    def _passing(self, check: Check) -> int:
+        if check not in self._masks:
+            values = self._domains[check.field]
+            passing = (bit for bit, v in enumerate(values) if v is not None and check.test({check.field: v}, {}))
+            self._masks[check] = sum(1 << bit for bit in passing)
+        return self._masks[check]
