@@ -1,0 +1,65 @@
+"""
+Reads a tool call into effects.
+
+The call is first made fit to store, and the effects are read from that copy alone. So reading a stored action again
+gives the same action, and a replay judges exactly what the decision judged.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from policies.engine.effects import REDACTED, Action, Effect
+from policies.engine.reading import tools
+from policies.engine.reading.limits import (
+    MAX_COMMAND_LENGTH,
+    MAX_EFFECTS,
+    MAX_INPUT_DEPTH,
+    MAX_INPUT_LENGTH,
+    MAX_NAME_LENGTH,
+    MAX_NESTING,
+    MAX_TEXT_LENGTH,
+)
+from policies.engine.reading.places import Workspace
+from policies.engine.reading.storable import storable_text
+
+__all__ = [
+    "MAX_COMMAND_LENGTH",
+    "MAX_EFFECTS",
+    "MAX_INPUT_DEPTH",
+    "MAX_INPUT_LENGTH",
+    "MAX_NAME_LENGTH",
+    "MAX_NESTING",
+    "MAX_TEXT_LENGTH",
+    "is_powerful",
+    "read_action",
+]
+
+
+def read_action(tool: str, tool_input: Mapping[str, Any], cwd: str = "") -> Action:
+    """Takes any JSON. What cannot be read gives an effect whose fields are unknown."""
+    tool = storable_text(tool, MAX_NAME_LENGTH) if isinstance(tool, str) else ""
+    cwd = storable_text(cwd) if isinstance(cwd, str) else ""
+    arguments = tool_input if isinstance(tool_input, Mapping) else {}
+    name = tool.strip().lower()
+    if name in tools.SHELL_TOOLS or name in tools.FOREIGN_SHELL_TOOLS:
+        from policies.engine.reading.shell import read_shell_call
+
+        stored, effects, comments = read_shell_call(arguments, Workspace(cwd), name in tools.FOREIGN_SHELL_TOOLS)
+        return Action(tool, stored, cwd, effects, comments)
+    reader = tools.TOOLS.get(name)
+    stored, effects = reader(arguments, Workspace(cwd)) if reader else tools.call(tool, arguments)
+    # A description holds declarations, and stating one must not change the effects.
+    secret: Effect = {"secret": True} if any(_redacted(v) for k, v in stored.items() if k != "description") else {}
+    distinct = {tuple(effect.items()): effect | secret for effect in effects}
+    return Action(tool, stored, cwd, list(distinct.values()))
+
+
+def is_powerful(field: str, value: str) -> bool:
+    """Whether a program or operation can do almost anything, so that approving it approves far more than was seen."""
+    from policies.engine.reading.catalogue import can_do_anything
+
+    return field in ("program", "operation") and can_do_anything(str(value).split())
+
+
+def _redacted(value: object) -> bool:
+    return REDACTED in (value if isinstance(value, str) else repr(value))

@@ -1,0 +1,101 @@
+"""Reads a shell tool's call: the line as it may be stored, its effects and its comments."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from policies.engine.effects import UNKNOWN, Effect
+from policies.engine.reading.limits import CUT, MAX_COMMAND_LENGTH, PastLimit, Unreadable
+from policies.engine.reading.places import Workspace
+from policies.engine.reading.shell.ledger import Ledger
+from policies.engine.reading.shell.walker import Walker
+from policies.engine.reading.storable import storable_text, valid_text
+from policies.engine.reading.tools import folder_of, split_input, unreadable
+from policies.engine.redaction import rewrite
+
+Line = tuple[str, list[Effect], tuple[str, ...]]
+
+_ROUNDS = 4
+_EXCERPT_LENGTH = 2_000
+_COMMAND_KEYS = ("command", "cmd")
+_CONTENT_OPENER = r"""<<|\*\*\* Begin Patch|@["']\r?(?=\n)"""
+_DECLARING_COMMENT = r"(?<!\S)#[^\n#]{0,200}openlatch:.*"
+
+
+def read_shell_call(
+    arguments: Mapping[str, Any], workspace: Workspace, foreign: bool
+) -> tuple[dict[str, Any], list[Effect], tuple[str, ...]]:
+    others = {key: value for key, value in arguments.items() if key not in _COMMAND_KEYS}
+    stored = split_input(others, ("workdir", "dir_path", "directory", "description")) if others else {}
+    effects: list[Effect] = []
+    comments: tuple[str, ...] = ()
+    for key in _COMMAND_KEYS:
+        if (source := _as_line(arguments.get(key))) is not None:
+            line = _refuse(source) if foreign else _read_line(source, workspace, folder_of(stored, workspace))
+            stored[key] = line[0]
+            effects += line[1]
+            comments += line[2]
+    for comment in comments:
+        if "openlatch:" in comment:  # an inner script's comment is among the outer command's words
+            for effect in effects:
+                if comment in (command := str(effect.get("command"))):
+                    effect["command"] = command.replace(comment, "").strip() or UNKNOWN
+    return stored, effects or [unreadable("shell")], comments
+
+
+def _as_line(command: object) -> str | None:
+    """An argument list is stored as the line that means the same."""
+    if isinstance(command, list) and command and all(isinstance(word, str) for word in command):
+        import shlex
+
+        if len(command) == 3 and re.fullmatch(r"(?:.*/)?(?:ba|z|da)?sh -l?c", " ".join(command[:2])[:200]):
+            return str(command[2])
+        return shlex.join(word[: MAX_COMMAND_LENGTH + 1] for word in command[:MAX_COMMAND_LENGTH])
+    return command if isinstance(command, str) else None
+
+
+def _read_line(source: str, workspace: Workspace, folder: str) -> Line:
+    """Reads the line, edits out the secrets and file contents that this finds, and repeats until none are left."""
+    if len(source) > MAX_COMMAND_LENGTH or "\0" in source or source.startswith(CUT):
+        return _refuse(source, cut=True)
+    source = valid_text(source).lstrip("\ufeff")
+    commands = 0
+    for _ in range(_ROUNDS):
+        if "\r\n" in source:
+            source = re.sub(r"(?<!\r)\r++\n", "\n", source)
+        if len(source) > MAX_COMMAND_LENGTH or source.startswith(CUT):
+            break
+        ledger = Ledger(workspace)
+        try:
+            Walker(ledger).run_line(source, folder)
+            effects = ledger.effects() or [{"verb": "run", "tool": "shell"}]
+        except Unreadable:
+            refused = _refuse(source)
+            if refused[0] == source:
+                return refused
+            break
+        except (PastLimit, RecursionError):
+            break
+        edited = rewrite(source, ledger.edits)
+        if len(ledger.groups) < commands:  # an edit must never hide a command
+            break
+        if edited == source:
+            if ledger.secret and not any(effect.get("secret") is True for effect in effects):
+                effects = [effect | {"secret": True} for effect in effects]
+            return source, effects, tuple(dict.fromkeys(ledger.comments))
+        source, commands = edited, len(ledger.groups)
+    return _refuse(source, cut=True)
+
+
+def _refuse(source: str, cut: bool = False) -> Line:
+    """With no parse to go by, the line is redacted as plain text, and ends where a file's content may begin."""
+    cut = cut or len(source) > MAX_COMMAND_LENGTH
+    source = source[:MAX_COMMAND_LENGTH]
+    if content := re.search(_CONTENT_OPENER, source):
+        head, newline, tail = source[content.end() :].partition("\n")
+        kept = "\n".join([source[: content.end()] + head, *re.findall(_DECLARING_COMMENT, tail)[-1:]])
+        source, cut = (kept, True) if newline else (source, cut)
+    stored = "" if cut else storable_text(source, MAX_COMMAND_LENGTH)
+    if cut or source.startswith(CUT):
+        stored = storable_text(source if source.startswith(CUT) else f"{CUT} {source}", _EXCERPT_LENGTH)
+    return stored, [unreadable("shell", stored.strip())], tuple(re.findall(_DECLARING_COMMENT, stored))

@@ -1,0 +1,102 @@
+"""Turns parsed words into the values that a program would receive, as far as they can be known."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from policies.engine.reading.places import HOLE
+from policies.engine.reading.shell.braces import expand_braces
+from policies.engine.reading.shell.ledger import Ledger
+from policies.engine.reading.shell.scope import Scope
+from policies.engine.reading.shell.syntax import Node, Part, Word
+from policies.engine.reading.shell.text import Piece, Text, compose, made_up
+
+PIPE_NAME = "/dev/fd/63"
+
+
+class Expander(ABC):
+    ledger: Ledger
+    source: Text  # the script that the words were parsed from
+    scope: Scope
+
+    @abstractmethod
+    def walk(self, nodes: Sequence[Node]) -> None: ...
+
+    @abstractmethod
+    def run_script(self, script: Text, scope: Scope) -> None: ...
+
+    def value(self, word: Word) -> Text:
+        """One value, as an assignment or a redirect takes it."""
+        return self._compose([self._piece(part) for part in self._with_home(word)])
+
+    def fields(self, word: Word) -> list[Text]:
+        """A command's arguments: braces multiply a word, and unquoted variables are split at blanks."""
+        if len(word) == 1 and (part := word[0]).kind == "literal" and "{" not in part.text and "~" not in part.text:
+            return [self._compose([self._piece(part)])]
+        choices = [word]
+        if any(not part.quoted and part.kind == "literal" and "{" in part.text for part in word):
+            if (expanded := expand_braces(word)) is None:
+                self.ledger.spend(2_000)
+                self.ledger.redact([value := self.value(word)])
+                return [made_up(HOLE, value.shown)]
+            choices = expanded
+        return [field for choice in choices for field in self._split(self._with_home(choice))]
+
+    def _compose(self, pieces: list[Piece]) -> Text:
+        self.ledger.spend(len(pieces), sum([len(piece[0]) + len(piece[1]) for piece in pieces]))
+        return compose(pieces)
+
+    def _with_home(self, word: Word) -> Word:
+        """`~` is left for paths to resolve, unless the line has moved the home folder."""
+        first = word[0] if word else None
+        if not first or first.quoted or first.text.partition("/")[0] != "~" or self.scope.lookup("HOME") == "~":
+            return word
+        home = Part("variable", "HOME", first.start, first.start + 1, True)
+        return [home, first._replace(text=first.text[1:], start=first.start + 1), *word[1:]]
+
+    def _split(self, word: Word) -> list[Text]:
+        fields: list[list[Piece]] = [[]]
+        for part in word:
+            if part.kind == "variable" and part.text == "@" and self.scope.arguments:
+                fields[-1].append(self.scope.arguments[0].whole())
+                fields += [[argument.whole()] for argument in self.scope.arguments[1:]]
+                continue
+            piece = self._piece(part)
+            value = piece[2]
+            if part.quoted or part.kind == "literal" or value is None:
+                fields[-1].append(piece)
+            elif "IFS" in self.scope.variables:
+                fields[-1].append(self._hole(part))
+            else:
+                for run in re.finditer(r"([ \t\n]+)|[^ \t\n]+", value):
+                    self.ledger.spend(1 + len(value.pieces or ()) // 8)
+                    if run[1]:
+                        fields.append([])
+                    else:
+                        fields[-1].append((run[0], value.show(*run.span()), value, *run.span()))
+        return [self._compose(pieces) for pieces in fields if pieces]
+
+    def _piece(self, part: Part) -> Piece:
+        if part.kind == "literal":
+            shown = self.source.show(part.start, part.end) if HOLE in part.text else part.text
+            return (part.text, shown, self.source, part.start, part.end)
+        value = self.scope.lookup(part.text) if part.text else None
+        if part.kind == "backquote":
+            self.run_script(self.value(part.inner[0].words[0]), self.scope.copy())
+        else:
+            self.walk(part.inner)
+        if part.kind == "default":
+            self._redact_default(part)
+        if value is not None and value.strip(HOLE):
+            return value.whole()
+        if value == "" and part.kind == "variable":
+            return ("", "", value, 0, 0)
+        return self._hole(part)
+
+    def _redact_default(self, part: Part) -> None:
+        """The default in `${DB_PASSWORD:-…}` is a password too."""
+        literals = [self._piece(inner) for inner in part.inner[0].words[0] if inner.kind == "literal"]
+        self.ledger.redact([compose([made_up(part.text + "=").whole(), *literals])])
+
+    def _hole(self, part: Part) -> Piece:
+        return (PIPE_NAME if part.kind == "process" else HOLE, self.source.show(part.start, part.end), None, 0, 0)

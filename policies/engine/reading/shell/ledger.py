@@ -1,0 +1,73 @@
+"""Collects what reading one line finds, and stops the reading at its limits."""
+
+from bisect import bisect
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+
+from policies.engine.effects import REDACTED, Effect
+from policies.engine.reading.limits import MAX_EFFECTS, MAX_EXPANDED_LENGTH, MAX_STEPS, PastLimit
+from policies.engine.reading.places import Workspace
+from policies.engine.reading.shell.text import Text
+from policies.engine.reading.tools import unreadable
+from policies.engine.redaction import WORD_BREAK, secret_spans
+
+
+class Ledger:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.groups: list[list[Effect]] = []  # one for each simple command
+        self.edits: list[tuple[int, int, str]] = []  # to the line, before it may be stored
+        self.comments: list[str] = []
+        self.secret = False
+        self._steps = self._length = 0
+
+    def spend(self, steps: int, length: int = 0) -> None:
+        self._steps += steps
+        self._length += length
+        if self._steps > MAX_STEPS or self._length > MAX_EXPANDED_LENGTH:
+            raise PastLimit
+
+    def open_group(self, effect: Effect) -> list[Effect]:
+        self.spend(1, len(str(effect.get("command"))))
+        self.groups.append([effect])
+        return self.groups[-1]
+
+    def unreadable(self, command: str) -> list[Effect]:
+        return self.open_group(unreadable("shell", command))
+
+    def add(self, group: list[Effect], touches: Sequence[Effect]) -> None:
+        """Each thing touched carries its command's program, operation and words."""
+        run = group[0]
+        self.spend(len(touches), len(touches) * len(str(run.get("command"))))
+        if run["verb"] != "run":  # an unreadable command's redirects still happen
+            run = {"verb": "run", "tool": "shell"} | {key: run[key] for key in ("program", "operation", "command")}
+        group += [run | touch for touch in touches]
+
+    def replace(self, text: Text, spans: Iterable[tuple[int, int]], replacement: str) -> None:
+        """Puts the replacement, once, where the literal characters of these spans were typed."""
+        for start, end in spans:
+            self.spend(len(text.pieces or ()) // 8)
+            for first, last in text.origins(start, end):
+                self.spend(1)
+                self.edits.append((first, last, replacement))
+                replacement = ""
+
+    def redact(self, words: Sequence[Text]) -> bool:
+        """Finds the secrets among a command's words, and says whether it holds any that are already redacted."""
+        searched = [word for word in words if not word.is_script]
+        joined = WORD_BREAK + WORD_BREAK.join(searched)
+        if spans := secret_spans(joined):
+            starts = list(accumulate((len(word) + 1 for word in searched), initial=1))
+            for start, end in spans:
+                index = bisect(starts, start) - 1
+                self.replace(searched[index], [(start - starts[index], end - starts[index])], REDACTED)
+        secret = REDACTED in joined
+        self.secret |= secret
+        return secret
+
+    def effects(self) -> list[Effect]:
+        groups = dict.fromkeys(tuple(dict.fromkeys(tuple(e.items()) for e in group)) for group in self.groups)
+        effects = [dict(items) for group in groups for items in group]
+        if len(effects) > MAX_EFFECTS:
+            raise PastLimit
+        return effects

@@ -1,0 +1,40 @@
+"""What redirects touch, and what they put on a command's standard input."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from policies.engine.effects import Effect
+from policies.engine.reading.shell.expansion import Expander
+from policies.engine.reading.shell.syntax import Redirect
+from policies.engine.reading.shell.text import Text
+from policies.engine.reading.shell.touches import touch_file
+
+_VERBS = {"<": ("read",), "<&": (), "<>": ("read", "write")}
+
+
+class Streams(NamedTuple):
+    stdin: Text | str | None = None  # a heredoc's text, the name of a file, or None for a pipe or terminal
+    saved: bool = False  # whether the output ends up in a file
+
+
+def open_streams(
+    shell: Expander, redirects: Sequence[Redirect], outer: Streams
+) -> tuple[Streams, list[Effect], list[Text]]:
+    """Also gives the effects, and the expanded targets for secrets to be found in."""
+    if not redirects:
+        return outer, [], []
+    stdin, saved = outer
+    effects, values = [], []
+    for descriptor, operator, target in redirects:
+        values.append(value := shell.value(target))
+        if operator.startswith("<<"):
+            stdin = value if descriptor in ("", "0") else stdin
+        elif operator != ">&" or not (value.rstrip("-").isdigit() or value == "-"):
+            for verb in _VERBS.get(operator, ("write",)):
+                touches = touch_file(verb, value, shell.ledger.workspace, shell.scope.folder)
+                effects += touches
+                if verb == "write":
+                    saved |= bool(touches) and descriptor in ("", "1")
+                elif descriptor in ("", "0"):
+                    stdin = str(value) if touches and "path" in touches[0] else None
+    return Streams(stdin, saved), effects, values

@@ -1,0 +1,80 @@
+"""What is certain about a shell's state at one point of a line. A variable that is not listed is unknown."""
+
+from policies.engine.effects import UNKNOWN
+from policies.engine.reading.limits import MAX_VARIABLES
+from policies.engine.reading.places import HOLE
+from policies.engine.reading.shell.text import Text, made_up
+
+UNKNOWN_VALUE = made_up(HOLE, "")
+_HOME = made_up("~")
+# Variables whose presence changes what a command does, and which stay listed when their value is lost.
+_TELLING = ("IFS", "CDPATH", "PGHOST", "MYSQL_HOST", "DOCKER_HOST", "GH_HOST")
+
+
+class Scope:
+    __slots__ = ("arguments", "exported", "folder", "previous", "variables")
+
+    def __init__(self, folder: str = UNKNOWN) -> None:
+        self.folder = folder
+        self.previous: tuple[str, ...] = ()  # where `cd -` and `popd` lead
+        self.variables: dict[str, Text] = {"HOME": _HOME}
+        self.exported = frozenset({"HOME"})
+        self.arguments: list[Text] | None = None  # $1, $2…
+
+    def copy(self) -> "Scope":
+        twin = Scope(self.folder)
+        twin.previous, twin.exported, twin.arguments = self.previous, self.exported, self.arguments
+        twin.variables = self.variables.copy()
+        return twin
+
+    def child(self, assigned: dict[str, Text]) -> "Scope":
+        """What a program started from here inherits."""
+        child = Scope(self.folder)
+        child.variables = {name: self.variables[name] for name in self.exported if name in self.variables}
+        for name, value in assigned.items():
+            child.assign(name, value)
+        child.exported = frozenset(child.variables)
+        return child
+
+    def lookup(self, name: str) -> Text | None:
+        if name.isdigit() and len(name) < 4:
+            return (
+                self.arguments[int(name) - 1] if 0 < int(name) <= len(self.arguments or ()) and self.arguments else None
+            )
+        if name == "PWD" and name not in self.variables and self.folder != UNKNOWN:
+            return made_up(self.folder)
+        return self.variables.get(name)
+
+    def assign(self, name: str, value: Text) -> None:
+        if name in self.variables or len(self.variables) < MAX_VARIABLES or name in _TELLING:
+            self.variables[name] = value
+
+    def export(self, name: str) -> None:
+        if name in self.variables:
+            self.exported |= {name}
+
+    def forget(self, name: str) -> None:
+        if name in _TELLING or name in self.exported:
+            self.variables[name] = UNKNOWN_VALUE
+        else:
+            self.variables.pop(name, None)
+
+    def forget_variables(self) -> None:
+        for name in self.variables.keys() - {"HOME"}:
+            self.forget(name)
+
+    def merge(self, other: "Scope") -> bool:
+        """Keeps only what also holds in the other. Says whether that lost anything."""
+        before = (self.folder, self.previous, self.arguments, self.variables.copy())
+        if self.folder != other.folder:
+            self.folder = UNKNOWN
+        if self.previous != other.previous:
+            self.previous = ()
+        if self.arguments != other.arguments:
+            self.arguments = None
+        self.exported |= other.exported
+        if self.variables != other.variables:
+            for name in self.variables.keys() | other.variables.keys():
+                if self.variables.get(name) != other.variables.get(name):
+                    self.forget(name)
+        return before != (self.folder, self.previous, self.arguments, self.variables)

@@ -1,0 +1,187 @@
+"""Walks a parsed script in the order it would run, following variables and the working folder."""
+
+from collections.abc import Sequence
+
+from policies.engine.effects import REDACTED, Effect
+from policies.engine.reading.limits import MAX_NESTING, PastLimit, Unreadable
+from policies.engine.reading.shell import builtins
+from policies.engine.reading.shell.expansion import Expander
+from policies.engine.reading.shell.ledger import Ledger
+from policies.engine.reading.shell.parser import Parser
+from policies.engine.reading.shell.programs import Launcher
+from policies.engine.reading.shell.redirects import Streams, open_streams
+from policies.engine.reading.shell.scope import Scope
+from policies.engine.reading.shell.syntax import Block, Chain, Command, Node
+from policies.engine.reading.shell.text import Text, line
+from policies.engine.redaction import secret_spans
+
+# What follows these after `&&` is taken to run, just as a lone `cd` is taken to succeed.
+_EXPECTED_TO_SUCCEED = frozenset({"cd", "mkdir", "rm", "export"})
+
+
+class Walker(Expander):
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger = ledger
+        self.source = line("")
+        self.scope = Scope()
+        self.streams = Streams()
+        self.depth = 0
+        self._launcher = Launcher(self)
+        self._functions: dict[str, tuple[Block, Text]] = {}
+        self._calling: set[str] = set()
+        self._uncalled: dict[int, tuple[Block, Text]] = {}
+
+    def run_line(self, source: str, folder: str) -> None:
+        """Raises Unreadable for a line that does not parse."""
+        self._enter(line(source), Scope(folder))
+        while self._uncalled:  # a trap or another program may still call them
+            function, script = self._uncalled.popitem()[1]
+            self._within(script, Scope(), function.body)
+
+    def run_script(self, script: Text, scope: Scope) -> None:
+        """A script inside the line. If it does not parse, the commands around it still run."""
+        try:
+            self._enter(script, scope)
+        except Unreadable:
+            self.ledger.redact([script.cut(0)])
+            self.ledger.unreadable(script.shown)
+
+    def _enter(self, script: Text, scope: Scope) -> None:
+        self.ledger.spend(len(script) // 16)
+        parser = Parser(str(script), self.depth)
+        nodes = parser.parse()
+        for start, end in parser.comments:
+            self.ledger.comments.append(script.show(start, end))
+            for first, last in secret_spans(script[start + 1 : end]):
+                self.ledger.replace(script, [(start + 1 + first, start + 1 + last)], REDACTED)
+        self._within(script, scope, nodes)
+
+    def _within(self, source: Text, scope: Scope, nodes: Sequence[Node]) -> None:
+        outer = self.source, self.scope
+        self.source, self.scope = source, scope
+        self.descend()
+        self.walk(nodes)
+        self.depth -= 1
+        self.source, self.scope = outer
+
+    def descend(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise PastLimit
+
+    def walk(self, nodes: Sequence[Node]) -> None:
+        for node in nodes:
+            self.ledger.spend(1 + len(self.scope.variables) // 16)
+            if isinstance(node, Command):
+                self._command(node)
+            elif isinstance(node, Chain):
+                self._chain(node)
+            else:
+                self._block(node)
+
+    def _chain(self, chain: Chain) -> None:
+        stopped: Scope | None = None  # what holds if the chain ended at any earlier link
+        certain = True
+        for operator, node in chain.links:
+            if operator == "||" or not certain:
+                if stopped:
+                    stopped.merge(self.scope)
+                stopped = stopped or self.scope.copy()
+            if stopped and operator == "||":
+                self.scope.merge(stopped)
+            self.walk([node])
+            if stopped and operator == "||":
+                self.scope.merge(stopped)
+            certain = isinstance(node, Command) and (not node.words or node.words[0][0].text in _EXPECTED_TO_SUCCEED)
+        if stopped:
+            self.scope.merge(stopped)
+
+    def _block(self, block: Block) -> None:
+        if block.kind == "function":
+            self._functions[block.names[0]] = self._uncalled[id(block)] = (block, self.source)
+            return
+        outer = self.streams
+        self.streams, touches, data = open_streams(self, block.redirects, outer)
+        if values := data + [self.value(word) for word in block.words]:
+            self.ledger.redact(values)
+        for name in block.names:
+            self.scope.forget(name)
+        first = len(self.ledger.groups)
+        self._body(block)
+        self.streams = outer
+        self._attach(touches, first)
+
+    def _body(self, block: Block) -> None:
+        if block.kind == "group":
+            self.walk(block.body)
+        elif block.kind == "pipeline":
+            self._pipeline(block.body)
+        else:
+            first = len(self.ledger.groups)
+            while True:
+                inner = self.scope.copy()
+                self._within(self.source, inner, block.body)
+                if block.kind == "subshell" or not self.scope.merge(inner) or block.kind == "maybe":
+                    return
+                del self.ledger.groups[first:]  # the next round of the loop starts with less that is certain
+
+    def _pipeline(self, stages: Sequence[Node]) -> None:
+        outer = self.streams
+        saving = [index for index, stage in enumerate(stages) if _saves_input(stage)]
+        for index, stage in enumerate(stages):
+            saved = outer.saved or bool(saving and index < saving[-1])
+            self.streams = Streams(outer.stdin if index == 0 else None, saved)
+            self._within(self.source, self.scope.copy(), [stage])
+        self.streams = outer
+
+    def _command(self, command: Command) -> None:
+        words = [field for word in command.words for field in self.fields(word)]
+        outer = self.scope
+        if words and command.assignments:
+            self.scope = outer.copy()  # they hold for this command alone
+        assignments, assigned = [], {}
+        for word in command.assignments:
+            assignments.append(self.value(word))
+            assigned.update(builtins.assign(self.scope, assignments[-1]))
+        self.scope = outer
+        streams, touches, data = open_streams(self, command.redirects, self.streams)
+        first = len(self.ledger.groups)
+        if words:
+            self._launcher.launch(words, self.scope, assigned, streams)
+        self._attach(touches, first)
+        if self.ledger.redact(assignments + words + data):
+            for effect in (effect for group in self.ledger.groups[first:] for effect in group):
+                effect["secret"] = True
+        if words and words[0] in self._functions:
+            self._call(words, assigned)
+
+    def _call(self, words: list[Text], assigned: dict[str, Text]) -> None:
+        if words[0] in self._calling:  # recursion is not followed
+            self.ledger.unreadable(" ".join(word.shown for word in words))
+            return
+        function, source = self._functions[words[0]]
+        self._uncalled.pop(id(function), None)
+        inner = self.scope.copy()
+        inner.arguments = words[1:]
+        for name, value in assigned.items():
+            inner.assign(name, value)
+        self._calling.add(words[0])
+        self._within(source, inner, function.body)
+        self._calling.discard(words[0])
+        inner.arguments = self.scope.arguments
+        self.scope.merge(inner)
+
+    def _attach(self, touches: list[Effect], first: int) -> None:
+        """Redirects count for the first command that they apply to."""
+        if touches:
+            if len(self.ledger.groups) == first:
+                self.ledger.open_group({"verb": "run", "tool": "shell"})
+            self.ledger.add(self.ledger.groups[first], touches)
+
+
+def _saves_input(stage: Node) -> bool:
+    if not isinstance(stage, Command):
+        return False
+    names = [word[0].text for word in stage.words[:3]]
+    writes = any(redirect.operator in (">", ">>") and redirect.descriptor != "2" for redirect in stage.redirects)
+    return bool({"tee", "dd", "patch", "apply"}.intersection(names)) or (writes and names[:1] in (["cat"], ["base64"]))

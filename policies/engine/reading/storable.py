@@ -1,0 +1,73 @@
+"""Makes any JSON fit to store: bounded, redacted and valid in every database. Doing it twice changes nothing."""
+
+import re
+from collections.abc import Mapping
+from itertools import islice
+from typing import Any
+
+from policies.engine.effects import REDACTED
+from policies.engine.reading.limits import CUT, MAX_INPUT_DEPTH, MAX_INPUT_LENGTH, MAX_NAME_LENGTH, MAX_TEXT_LENGTH
+from policies.engine.redaction import is_secret_name, redact
+
+_ITEM_COST = 32  # so that many empty items are bounded too
+_MAX_ITEMS = MAX_INPUT_LENGTH // _ITEM_COST
+_LOOKAHEAD = 1_024  # a secret that straddles the cut is still recognized
+
+
+def valid_text(text: str) -> str:
+    return text if text.isprintable() else re.sub("[\0\x1f\ud800-\udfff]", "\ufffd", text)
+
+
+def storable_text(text: str, limit: int = MAX_TEXT_LENGTH) -> str:
+    cut = len(text) > limit
+    text = redact(valid_text(text[: limit + _LOOKAHEAD]))
+    if not cut and len(text) <= limit:
+        return text
+    text = text[: limit - len(CUT) - 1]
+    while (marked := redact(f"{text} {CUT}")) != f"{text} {CUT}":
+        text = text[: len(text) * 3 // 4]
+    return marked
+
+
+def storable_input(arguments: Mapping[Any, Any], omit: frozenset[str] = frozenset()) -> dict[str, Any]:
+    """`omit` names keys to leave out at any depth, in lower case and without underscores."""
+    return _Copier(omit).mapping(arguments, 1)
+
+
+class _Copier:
+    def __init__(self, omit: frozenset[str]) -> None:
+        self.omit = omit
+        self.room = MAX_INPUT_LENGTH
+
+    def mapping(self, source: Mapping[Any, Any], depth: int) -> dict[str, Any]:
+        copy = {}
+        for key, value in islice(source.items(), _MAX_ITEMS):
+            if self.room < 0:
+                break
+            name = storable_text(str(key), MAX_NAME_LENGTH)
+            if name.lower().replace("_", "") in self.omit:
+                continue
+            if value and value is not True and is_secret_name(name):
+                value = REDACTED
+            if (kept := self.item(value, depth, len(name))) is not ...:
+                copy[name] = kept
+        return copy
+
+    def item(self, value: object, depth: int, key_length: int = 0) -> Any:
+        """Gives `...` where there is no room."""
+        nested = isinstance(value, Mapping | list | tuple)
+        if nested and depth >= MAX_INPUT_DEPTH:
+            value, nested = CUT, False
+        if isinstance(value, str):
+            value = storable_text(value)
+        elif not nested and not (isinstance(value, int | float) and abs(value) < 2**63):
+            value = None
+        self.room -= _ITEM_COST + key_length + (len(value) if isinstance(value, str) else 0)
+        if self.room < 0:
+            return ...
+        if isinstance(value, Mapping):
+            return self.mapping(value, depth + 1)
+        if isinstance(value, list | tuple):
+            items = (self.item(item, depth + 1) for item in value[:_MAX_ITEMS] if self.room >= 0)
+            return [item for item in items if item is not ...]
+        return value

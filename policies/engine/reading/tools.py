@@ -1,0 +1,158 @@
+"""What each agent's tools do, and which of their arguments say where."""
+
+import re
+from collections.abc import Callable, Mapping
+from itertools import islice
+from typing import Any
+
+from policies.engine.effects import FIELDS, REDACTED, UNKNOWN, Effect
+from policies.engine.reading import patches
+from policies.engine.reading.addresses import reach_url, scheme_of, urls_in
+from policies.engine.reading.limits import CUT, MAX_COMMAND_LENGTH, MAX_EFFECTS
+from policies.engine.reading.places import Workspace, known
+from policies.engine.reading.storable import storable_input, storable_text
+
+Arguments = Mapping[str, Any]
+Reading = tuple[dict[str, Any], list[Effect]]  # the input to store, and the effects read from that alone
+
+PATH_KEYS = ("file_path", "notebook_path", "absolute_path", "dir_path", "path")
+NOTE_KEYS = ("description", "prompt")
+WRITE_OPTIONS = ("replace_all", "expected_replacements", "allow_multiple", "cell_id", "cell_type", "edit_mode")
+CONTENT_KEYS = frozenset(
+    {"content", "contents", "text", "data", "body", "code", "source", "patch", "diff", "edits", "lines", "base64"}
+    | {"filetext", "filecontent", "inserttext", "codeedit", "replacement", "repl", "needle"}
+    | {age + kind for age in ("old", "new") for kind in ("string", "str", "text", "source", "content")}
+)
+_MAX_PATHS = 200
+_WRITER = r"write|edit|patch|replace|insert|append|upload|notebook|(?:create|update|push|put|save)\w{0,16}file"
+
+
+def unreadable(tool: str, command: str = "") -> Effect:
+    effect: Effect = {field: UNKNOWN for field in FIELDS if field != "mcp_server"}
+    effect.update(tool=tool, command=command or UNKNOWN)
+    if REDACTED in command:
+        effect["secret"] = True
+    return effect
+
+
+def split_input(arguments: Arguments, deciding: tuple[str, ...], others: tuple[str, ...] | None = None) -> Any:
+    """The input to store. However large the rest is, it cannot crowd out the arguments that effects come from."""
+    rest = {key: value for key, value in arguments.items() if key not in deciding and (not others or key in others)}
+    kept = storable_input(rest) if rest else {}
+    return kept | {key: _texts(arguments[key]) for key in deciding if key in arguments}
+
+
+def _texts(value: object) -> str | list[str] | None:
+    if isinstance(value, list):
+        texts = [storable_text(item, 1_024) if isinstance(item, str) else CUT for item in value[:_MAX_PATHS]]
+        return [*texts[:-1], CUT] if len(value) > _MAX_PATHS else texts
+    return storable_text(value) if isinstance(value, str) else None if value is None else CUT
+
+
+def _given(stored: Arguments, keys: tuple[str, ...]) -> list[str]:
+    values = [stored[key] for key in keys if stored.get(key)]
+    return [item for value in values for item in (value if isinstance(value, list) else [value])]
+
+
+def _touch_all(tool: str, paths: list[str], workspace: Workspace) -> list[Effect]:
+    return [{"verb": tool, "tool": tool} | workspace.touch(tool, path, workspace.root) for path in paths] or [
+        unreadable(tool)
+    ]
+
+
+def read_file(arguments: Arguments, workspace: Workspace) -> Reading:
+    keys = (*PATH_KEYS, "paths", "include")
+    stored = split_input(arguments, keys)
+    return stored, _touch_all("read", _given(stored, keys), workspace)
+
+
+def search_files(arguments: Arguments, workspace: Workspace) -> Reading:
+    stored = split_input(arguments, PATH_KEYS)
+    return stored, _touch_all("read", _given(stored, PATH_KEYS) or ["."], workspace)
+
+
+def match_files(arguments: Arguments, workspace: Workspace) -> Reading:
+    """A pattern such as `../other/*.py` leads away from the folder that was named."""
+    stored = split_input(arguments, (*PATH_KEYS, "pattern"))
+    folders = _given(stored, PATH_KEYS) or ["."]
+    if isinstance(pattern := stored.get("pattern"), str) and re.match(r"[/~\\]|\.\.|[A-Za-z]:", pattern):
+        fixed = re.split(r"[^/\\]{0,255}[*?{]", pattern, maxsplit=1)[0]
+        folders = [workspace.resolve(fixed, workspace.resolve(folder, workspace.root)) for folder in folders]
+    return stored, _touch_all("read", [CUT if folder == UNKNOWN else folder for folder in folders], workspace)
+
+
+def write_file(arguments: Arguments, workspace: Workspace) -> Reading:
+    stored = split_input(arguments, PATH_KEYS, NOTE_KEYS + WRITE_OPTIONS)
+    return stored, _touch_all("write", _given(stored, PATH_KEYS), workspace)
+
+
+def apply_patch(arguments: Arguments, workspace: Workspace) -> Reading:
+    stored = split_input(arguments, ("workdir",), NOTE_KEYS)
+    folder = folder_of(stored, workspace)
+    effects: list[Effect] = []
+    for key in ("command", "input", "patch"):
+        if key in arguments:
+            stored[key] = outline = _outline(arguments[key])
+            touches = [workspace.touch(verb, path, folder) for verb, path in patches.touched(outline)]
+            effects += [{"verb": touch["verb"], "tool": "write"} | touch for touch in touches]
+            if CUT in outline:
+                effects.append(unreadable("write"))
+    return stored, effects or [unreadable("write")]
+
+
+def _outline(patch: object) -> str:
+    """A patch's headers, without the content between them."""
+    if isinstance(patch, list) and patch:
+        patch = patch[-1]
+    if not isinstance(patch, str):
+        return CUT
+    lines = [header[0].strip() for header in islice(patches.headers(patch), MAX_EFFECTS + 1)]
+    if patch == CUT or len(lines) > MAX_EFFECTS or sum(map(len, lines)) > MAX_COMMAND_LENGTH:
+        return CUT
+    outline = storable_text("".join(line + "\n" for line in lines), MAX_COMMAND_LENGTH)
+    return CUT if CUT in outline or outline.count("\n") != len(lines) else outline
+
+
+def folder_of(stored: Arguments, workspace: Workspace) -> str:
+    given = _given(stored, ("workdir", "dir_path", "directory"))
+    return workspace.resolve(given[0], workspace.root) if given else workspace.root
+
+
+def fetch(arguments: Arguments, workspace: Workspace) -> Reading:
+    stored = split_input(arguments, ("url", "prompt"))
+    urls = _given(stored, ("url",))
+    if not urls:
+        prompt = " ".join(_given(stored, ("prompt",)))
+        urls = urls_in(prompt) + [CUT] * (CUT in prompt)
+    touches = [
+        workspace.touch("read", url[len("file://") :], UNKNOWN) if scheme_of(url) == "file" else reach_url(url)
+        for url in urls or [CUT]
+    ]
+    return stored, [{"verb": touch["verb"], "tool": "fetch"} | touch for touch in touches]
+
+
+def call(tool: str, arguments: Arguments) -> Reading:
+    """An MCP tool, or one that the table below does not list."""
+    name = tool.lower()
+    names_file = any(key in arguments for key in (*PATH_KEYS, "filePath", "filename", "relative_path", "files"))
+    stored = storable_input(arguments, CONTENT_KEYS if names_file or re.search(_WRITER, name) else frozenset())
+    if not name.startswith("mcp_"):
+        name = known("tool", tool)
+        return stored, [unreadable(UNKNOWN) if name == UNKNOWN else {"verb": "call", "tool": name}]
+    server, _, operation = tool[5:].partition("__") if name.startswith("mcp__") else tool[4:].partition("_")
+    server = known("mcp_server", server)
+    operation = known("operation", f"{server}/{operation}") if operation and server != UNKNOWN else UNKNOWN
+    return stored, [{"verb": "call", "tool": "mcp", "operation": operation, "mcp_server": server}]
+
+
+SHELL_TOOLS = frozenset({"bash", "shell", "local_shell", "exec_command", "shell_command", "run_shell_command"})
+FOREIGN_SHELL_TOOLS = frozenset({"powershell"})
+TOOLS: dict[str, Callable[[Arguments, Workspace], Reading]] = {
+    **dict.fromkeys(("read", "notebookread", "read_file", "read_many_files", "view_image"), read_file),
+    **dict.fromkeys(("grep", "grep_search", "grep_files", "search_file_content"), search_files),
+    **dict.fromkeys(("ls", "list_directory", "list_dir"), search_files),
+    **dict.fromkeys(("write", "edit", "multiedit", "notebookedit", "write_file", "replace"), write_file),
+    **dict.fromkeys(("webfetch", "web_fetch"), fetch),
+    "glob": match_files,
+    "apply_patch": apply_patch,
+}

@@ -1,0 +1,118 @@
+"""Finds secrets in text, in time linear in its length."""
+
+import re
+from bisect import bisect
+from collections.abc import Iterable, Iterator
+
+from policies.engine.effects import REDACTED
+from policies.engine.redaction.entropy import random_spans
+from policies.engine.redaction.patterns import FORMATS, LEADS, NAME_ENDING, NAME_HINTS
+
+Span = tuple[int, int]
+
+# Stands before each word of a parsed command, so that a value's end is known. Patterns see it as white space.
+WORD_BREAK = "\x1f"
+
+_ROUNDS = 5
+_FORMAT_HINTS = [(hint, pattern) for hints, pattern in FORMATS.items() for hint in hints.split()]
+_LEAD_HINTS = [(hint, pattern) for hints, pattern in LEADS.items() for hint in hints.split()]
+_NAMED = NAME_ENDING + r"""(?:\\?["'])?(?P<joint>[ \t]{0,8}(?::=|=>|[:=](?![=:]))[ \t]{0,8}|[ \x1f])"""
+_SCHEME = r"(?i)(?:bearer|basic|token|digest|negotiate|apikey|bot) +"
+_VALUE = (
+    r"""\\"((?:[^"\\\n\x1f]|\\[^"\n\x1f])*+)\\"|"((?:[^"\\\n\x1f]|\\[^\n\x1f])*+)"|'([^'\n\x1f]*+)'"""
+    r"""|["']?((?:\[redacted\]|\\[^\s"'n]|[^\s"'`\\;&|<>(){}\]])++)"""
+)
+_NO_SECRET = r"(?i:true|false|null|none|nil|str|string)[,.]?|\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|\$\{\w+\}|\$|\$[({].*[)}]|\*+"
+_DECLARATION = r"""openlatch:(?:[ \t,;]{0,8}[\w.-]{1,64}=(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[^\s,;"'`()]+))+"""
+
+
+def redact(text: str) -> str:
+    """Redacting the result again changes nothing."""
+    for _ in range(_ROUNDS):
+        redacted = rewrite(text, ((start, end, REDACTED) for start, end in secret_spans(text)))
+        if redacted == text:
+            return text
+        text = redacted
+    return REDACTED
+
+
+def looks_secret(text: str) -> bool:
+    return REDACTED in text or bool(secret_spans(text))
+
+
+def is_secret_name(name: str) -> bool:
+    """Whether a key such as `api_key` or `Authorization` announces a secret."""
+    lowered = name.lower()
+    return any(hint in lowered for hint in NAME_HINTS) and bool(re.search(NAME_ENDING + "=$", name + "="))
+
+
+def secret_spans(text: str) -> list[Span]:
+    """Where the secrets are. Spans may overlap."""
+    lowered = text.lower()
+    spans = list(random_spans(text))
+    for pattern in {pattern for hint, pattern in _FORMAT_HINTS if hint in lowered}:
+        spans += [found.span(1) for found in re.finditer(pattern, text)]
+    for pattern in {pattern for hint, pattern in _LEAD_HINTS if hint in lowered}:
+        spans += _led_values(pattern, text)
+    if [hint for hint in NAME_HINTS if hint in lowered]:
+        spans += _named_values(text)
+    return [(start, end) for start, end in spans if text[start:end].replace(REDACTED, "").strip("\0 ")]
+
+
+def rewrite(text: str, edits: Iterable[tuple[int, int, str]]) -> str:
+    """Replaces spans. Of those that overlap, the first one's replacement stands for all."""
+    kept, position = [], 0
+    for start, end, replacement in sorted(edits, key=lambda edit: (edit[0], -edit[1], edit[2])):
+        if start >= position:
+            kept += [text[position:start], replacement]
+        position = max(position, end)
+    return "".join(kept) + text[position:]
+
+
+def _led_values(pattern: str, text: str) -> Iterator[Span]:
+    position, leads = 0, re.compile(pattern)
+    while lead := leads.search(text, position):
+        position = lead.end()
+        before = text[max(0, lead.start() - 1) : position]
+        parsed = WORD_BREAK in before and " " not in before.rpartition(WORD_BREAK)[2]
+        if not text.startswith("-", position) and (span := _value(text, position, whole_word=parsed)):
+            position = span[1]
+            yield span
+
+
+def _named_values(text: str) -> Iterator[Span]:
+    declarations = [edge for found in re.finditer(_DECLARATION, text) for edge in found.span()]
+    position, names = 0, re.compile(_NAMED)
+    while named := names.search(text, position):
+        position, joint = named.end(), named["joint"]
+        before = text[max(0, named.start() - 64) : named.start("joint")]
+        lead = before.rstrip("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-")
+        name = before[len(lead) :].lower()
+        if bisect(declarations, named.start()) % 2:
+            continue
+        if joint.isspace():
+            if not name.startswith("-") or name.startswith(("--no-", "--with-")) or text.startswith("-", position):
+                continue
+        elif lead.endswith("//") and joint == ":":
+            continue  # a URL's user or host, as in `https://x-access-token:…@example.com`
+        if scheme := re.compile(_SCHEME).match(text, position):
+            position = scheme.end()
+        header = joint[0] == ":" and ("-" in name or name in ("authorization", "cookie"))
+        whole_word = lead.endswith(WORD_BREAK) and (header or joint in ("=", WORD_BREAK))
+        if joint == "=" and re.compile(r"[^\s&]{0,256}&[\w-]{1,64}=").match(text, position):
+            whole_word = whole_word and not name.islower()  # form data
+        if span := _value(text, position, whole_word):
+            position = span[1]
+            yield span
+
+
+def _value(text: str, start: int, whole_word: bool) -> Span | None:
+    if whole_word:
+        end = text.find(WORD_BREAK, start)
+        span = (start, len(text) if end < 0 else end)
+        return None if text[slice(*span)].lower() in ("true", "false") else span
+    found = re.compile(_VALUE).match(text, start)
+    if not found or re.fullmatch(_NO_SECRET, found[found.lastindex or 0]):
+        return None
+    start, end = found.span(found.lastindex or 0)
+    return start, end - (found.lastindex == 4 and text[end - 1] == ",")

@@ -1,0 +1,64 @@
+"""
+What secrets look like. Each pattern is listed under lower-case hints, and is compiled and tried only on text that
+holds one of them. To keep matching linear, a repetition that can fail is bounded or cannot overlap the next match.
+"""
+
+_START = r"(?<![A-Za-z0-9_-])"
+
+# The last group that matched is the secret.
+FORMATS = {
+    "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_": r"((?:gh[pousr]|github_pat)_\w{20,})",
+    "glpat- gldt- glrt- glptt-": r"(gl(?:pat|dt|rt|ptt)-[\w-]{20,})",
+    "akia asia abia acca": _START + r"((?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16})(?![A-Za-z0-9])",
+    "xox xapp-": r"((?:xox[a-z]|xapp)-[A-Za-z0-9-]{10,})",
+    "hooks.slack.com": r"hooks\.slack\.com/(?:services|workflows|triggers)/([\w/-]{16,})",
+    "/api/webhooks/": r"/api/webhooks/\d+/([\w-]{20,})",
+    "sk-": _START + r"(sk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{20,}|[A-Za-z0-9]{20}[\w-]*))",
+    "_live_ _test_ whsec_": _START + r"((?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,})",
+    "aiza ya29. gocspx-": r"(AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,})",
+    "npm_ hf_ gsk_ r8_ lin_api_ ntn_ xai-": _START + r"((?:npm_|hf_|gsk_|r8_|lin_api_|ntn_|xai-)[A-Za-z0-9]{30,})",
+    "pypi-": r"(pypi-Ag[\w-]{20,})",
+    "_v1_ shpat_ shpss_ shpca_ dapi sbp_ rubygems_": r"((?:do[opr]_v1_|shp(?:at|ss|ca)_|dapi|sbp_|rubygems_)[a-f0-9]{32,})",
+    "dckr_pat_ hvs. glsa_ sq0 tskey-": r"((?:dckr_pat_|hvs\.|glsa_|sq0(?:csp|atp)-|tskey-)[\w-]{20,})",
+    "sg.": _START + r"(SG\.[\w-]{16,64}\.[\w-]{16,})",
+    "age-secret-key-": r"(AGE-SECRET-KEY-1[A-Z0-9]{20,})",
+    "sk key- -us": _START + r"((?:SK|key-)[a-f0-9]{32}|[a-f0-9]{32}-us\d\d?)(?![\w-])",
+    ":aa": r"(?<!\d)(\d{8,10}:AA[\w-]{30,})",
+    "eyj": _START + r"(eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*)",
+    "private key": r"(?s)(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
+    r"(?:[\r\n ]|\\n)[^\x1f]*?(?:-----END [A-Z ]{0,60}-----|(?=\x1f)|\Z))",
+    "bearer": r"(?i)\bbearer +(?=[\w.~+/-]{0,40}\d)([\w.~+/=-]{8,})",
+    # `host:80/a@b` and `host:80#@b` are a port and what follows it. Redacting those would change the host.
+    "@": r"""://[^\s/:?#\\]{0,256}:(?![\d\0]*[/?#\\])([^\s@"]{1,256}(?:@[^\s@/?#\\"']{0,256}){0,8})@""",
+    "sig= key= signature=": r"(?i)[?&](?:sig|key|(?:x-amz-|x-goog-)?signature)=([\w%+/=.-]{8,})",
+}
+
+_LATER = r"\b[^\n|;&]{0,400}?\s"
+
+# A secret value starts where one of these ends.
+LEADS = {
+    "mysql mariadb": rf"\b(?:mysql|mariadb)\w{{0,8}}{_LATER}-p(?=\S)",
+    "sshpass": r"\bsshpass\s+-p\s?",
+    "redis-cli valkey-cli": rf"-cli{_LATER}(?:-a|--pass|(?i:auth))\s",
+    "login": rf"\b(?:docker|podman|helm|az|oc|cf)\s(?:registry\s)?login{_LATER}-p[\s=]?",
+    "mongo": rf"\bmongo\w{{0,8}}{_LATER}-p\s?",
+    "sqlcmd": rf"\bsqlcmd{_LATER}-P\s?",
+    "zip": rf"\b(?:un)?zip{_LATER}-P\s",
+    "ldap": rf"\bldap[a-z]{{3,8}}{_LATER}-w\s",
+    "curl": rf"""\bcurl{_LATER}(?:-[a-zA-Z]{{0,6}}[uU]\s?|--(?:proxy-)?user[\s=])["']?[^\s:]{{0,128}}:""",
+    "--cookie": r"--cookie[\s=]",
+    "--auth http": r"""(?:--auth[\s=]|\bhttps?\s-a\s)["']?[^\s:]{1,128}:""",
+    "openssl": rf"\bopenssl{_LATER}(?:-pass(?:in|out|word)?\spass:|-k\s)",
+    "secret": rf"\bgh\ssecret\sset{_LATER}(?:-b|--body)[\s=]",
+    "--secret-string": r"--secret-string[\s=]",
+    "config": r"(?i)\bconfig(?:ure)?\s(?:set\s)?\S{0,128}(?:token|password|secret|secret_access_key|api[_-]?key)\s",
+    "identified password": r"(?i)\b(?:identified by|(?:with|encrypted|login) password) (?=')",
+}
+
+# How the name of a password-like variable, flag, header or key ends.
+NAME_HINTS = ("pass", "pw", "secret", "token", "key", "auth", "credential", "cookie", "_pat")
+NAME_ENDING = (
+    r"(?:(?i:pass(?:word|wd|phrase|code)|secret|token|credentials?|authorization|cookie|secret_key_base"
+    r"|(?:api|access|secret|private|account|signing|encryption|master|license|auth|app|subscription)[_.-]?key"
+    r"|[_-]pwd?|[_-]pass|[_-]auth|_pat)|_KEY|(?<![A-Za-z])(?:PASS|AUTH|[Pp]wd|pass|auth)(?==))"
+)
