@@ -109,7 +109,7 @@ def _predicate(field: str, name: object, argument: object, place: Place) -> Call
         wanted = name == "in_table"
         return lambda value, tables: tables.get(argument, EMPTY_TABLE).holds(value) is wanted
     if name == "glob":
-        globs = tuple(_literals(argument, place, lambda pattern: normalize_glob(field, str(pattern))))
+        globs = tuple(_literals(argument, place, lambda pattern: normalize_glob(field, _pattern(pattern))))
         return lambda value, tables: bool(glob_matcher(globs)(str(value)))
     if name == "regex":
         searches = _literals(argument, place, regex_search)
@@ -122,13 +122,21 @@ def _predicate(field: str, name: object, argument: object, place: Place) -> Call
     raise ConditionError(place, unknown_name("test", name, OPERATORS))
 
 
+def _pattern(written: object) -> str:
+    if isinstance(written, bool):
+        raise ValueError("a pattern is text; put it in quotes")
+    if written == "":
+        raise ValueError("a pattern cannot be empty")
+    return str(written)
+
+
 def regex_search(pattern: object) -> Callable[[str], object]:
     import re2
 
     options = re2.Options()
     options.log_errors = False
     try:
-        return re2.compile(str(pattern), options).search
+        return re2.compile(_pattern(pattern), options).search
     except re2.error as error:
         raise ValueError(f"not a valid RE2 pattern: {error.args[0].decode(errors='replace')}") from None
 

@@ -26,7 +26,7 @@ def declared_in(action: Action) -> dict[str, Any]:
         if isinstance(note, str) and "openlatch:" in note:
             for statement in re.finditer(_STATEMENT, note):
                 for name, double, single, bare in re.findall(_PAIR, statement[0]):
-                    found[name] = _from_text(bare.rstrip(".")) if bare else double or single
+                    found[name] = _from_text(bare.rstrip(".") or double or single)
     return found
 
 
@@ -42,24 +42,30 @@ def gather(action: Action, stated: object = None) -> dict[str, Any]:
 
 def identity(action: Action) -> str:
     """What makes two calls the same action: everything but their declarations and description."""
-    rest = {key: _without_notes(part, action.comments) for key, part in action.input.items() if key != "description"}
-    return json.dumps([action.tool, action.cwd, action.effects, {k: v for k, v in rest.items() if v}], sort_keys=True)
+    rest = {key: _without_comments(part, action.comments) for key, part in action.input.items() if key != "description"}
+    prompt = rest.pop("prompt", "")
+    if isinstance(prompt, str):
+        prompt = " ".join(re.sub(rf"[#(`]? ?{_STATEMENT}[)`.]{{0,2}}", " ", prompt).split())
+    touched = [{field: value for field, value in effect.items() if field != "command"} for effect in action.effects]
+    return json.dumps([action.tool, action.cwd, touched, rest, prompt], sort_keys=True)
 
 
-def _without_notes(part: object, comments: tuple[str, ...]) -> object:
-    if isinstance(part, list):
-        return [_without_notes(item, comments) for item in part]
+def _without_comments(part: object, comments: tuple[str, ...]) -> object:
+    """Takes out each declaring comment and the space that sets it apart. Other space may matter to a script."""
     if not isinstance(part, str):
         return part
-    for comment in comments:
-        if "openlatch:" in comment:
-            part = part.replace(comment, "")
-    return " ".join(re.sub(_STATEMENT, "", part).split())
+    # The longest goes first, since one comment may begin with another.
+    for comment in sorted((comment for comment in comments if "openlatch:" in comment), key=len, reverse=True):
+        kept, *pieces = part.split(comment)
+        for piece in pieces:
+            kept = kept.rstrip() + piece if kept[-1:].isspace() else kept + piece.lstrip()
+        part = kept
+    return part.strip()
 
 
 def _from_text(value: str) -> object:
-    if assessed := re.fullmatch(r"([a-z]+)/(-?\d{1,9})", value):
-        return {"assessment": assessed[1], "confidence": int(assessed[2])}
+    if assessed := re.fullmatch(r"(complies|violates)/(-?\d{1,9}(\.\d{1,9})?)%?", value):
+        return {"assessment": assessed[1], "confidence": (float if assessed[3] else int)(assessed[2])}
     return value
 
 

@@ -11,8 +11,9 @@ from policies.engine.effects import FIELDS, UNKNOWN, Effect, Value
 from policies.engine.generation import generate_tests, read_generated
 from policies.engine.rules import Rule, compile_rule
 
-MAX_FIXES = 4
-MAX_EDITS = 200
+MAX_FIXES = 5
+MAX_OF_A_KIND = 3
+MAX_TRIES = 100  # of one kind of edit
 MAX_VALUES = 5  # that one fix may name
 MAX_VALUE_LENGTH = 500
 
@@ -57,28 +58,28 @@ def suggest_fixes(
         )
 
     fixes: list[Fix] = []
-    for fix in islice(_edits(dict(policy), rule, failing), MAX_EDITS):
-        if all(fix.title != found.title and fix.policy != found.policy for found in fixes) and mends(fix):
-            fixes.append(fix)
-            if len(fixes) == MAX_FIXES:
-                break
+
+    def is_new(fix: Fix) -> bool:
+        return all(fix.title != found.title and fix.policy != found.policy for found in fixes)
+
+    for edits in _kinds_of_edit(dict(policy), rule, failing):
+        mending = (fix for fix in islice(edits, MAX_TRIES) if is_new(fix) and mends(fix))
+        for fix in islice(mending, min(MAX_OF_A_KIND, MAX_FIXES - len(fixes))):
+            fixes.append(fix)  # one by one, so that `is_new` sees it
     return fixes
 
 
-def _edits(policy: dict[str, Any], rule: Rule, failing: Case) -> Iterator[Fix]:
+def _kinds_of_edit(policy: dict[str, Any], rule: Rule, failing: Case) -> list[Iterator[Fix]]:
     truths = [rule.when(effect, failing.tables) for effect in failing.effects]
     effects = _usable(failing.effects)
+    met = [effect for effect, truth in zip(effects, truths, strict=True) if truth]
     if failing.expect == "allow":
-        if None not in truths:
-            yield from _exceptions(policy, [effect for effect, met in zip(effects, truths, strict=True) if met])
-        yield from _longer_lists(policy, effects)
-    elif True not in truths:
-        for fix in (*_inclusions(policy, effects), *_longer_lists(policy, effects)):
-            yield fix
-            if failing.expect == "block" and policy.get("verdict") == "ask" and None not in truths:
-                yield Fix(f"{fix.title[:-1]}, and block instead of asking.", fix.policy | {"verdict": "block"})
-    if failing.expect == "block":
-        yield from _stricter(policy)
+        # No exact value can vouch for the part of an action that could not be read.
+        return [] if None in truths else [_exceptions(policy, met), _longer_lists(policy, met)]
+    kinds = [_longer_lists(policy, effects)] if met else [_longer_lists(policy, effects), _inclusions(policy, effects)]
+    if failing.expect == "ask":
+        return kinds
+    return [_stricter(policy), *(kinds if met or policy.get("verdict") != "ask" else map(_blocking, kinds))]
 
 
 def _usable(effects: Sequence[Effect]) -> list[Effect]:
@@ -144,7 +145,11 @@ def _either(condition: Condition, exact: dict[str, Any]) -> dict[str, Any]:
 
 def _longer_lists(policy: dict[str, Any], effects: list[Effect]) -> Iterator[Fix]:
     for title, when in _with_one_more(policy["when"], effects):
-        yield Fix(title, policy | {"when": when})
+        yield Fix(f"{title}.", policy | {"when": when})
+    # Never `verified_when`: that an action should be allowed is no proof of a fact.
+    for title, check in _with_one_more((policy.get("declare") or {}).get("contradicted_when") or {}, effects):
+        declare = policy["declare"] | {"contradicted_when": check}
+        yield Fix(f"{title}, so that it contradicts the declaration.", policy | {"declare": declare})
 
 
 def _with_one_more(condition: Condition, effects: list[Effect]) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -153,7 +158,7 @@ def _with_one_more(condition: Condition, effects: list[Effect]) -> Iterator[tupl
             listed = as_list(condition[field])
             for value in dict.fromkeys(effect[field] for effect in effects if field in effect):
                 if value not in listed:
-                    title = f"Add “{value}” to the list for {field}, after “{listed[-1]}”."
+                    title = f"Add “{value}” to the list for {field} that holds “{listed[0]}”"
                     yield title, {**condition, field: [*listed, value]}
     if "not" in condition:
         yield from ((title, {**condition, "not": new}) for title, new in _with_one_more(condition["not"], effects))
@@ -168,6 +173,11 @@ def _stricter(policy: dict[str, Any]) -> Iterator[Fix]:
         yield Fix("Block instead of asking.", policy | {"verdict": "block"})
     if policy.get("fallback", "ask") == "ask":
         yield Fix("Block what cannot be read or verified, instead of asking.", policy | {"fallback": "block"})
+
+
+def _blocking(fixes: Iterator[Fix]) -> Iterator[Fix]:
+    for title, policy in fixes:
+        yield Fix(f"{title.removesuffix('.')}, and block instead of asking.", policy | {"verdict": "block"})
 
 
 def _wording(exact: dict[str, Any]) -> str:

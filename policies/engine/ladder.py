@@ -40,7 +40,7 @@ def fault(declare: Declare, declarations: Declarations) -> str | None:
     if not declare.meaning:
         return None if isinstance(stated, str) and stated.strip() else "the value must be text"
     if not isinstance(stated, Mapping):
-        return "it needs an assessment and a confidence"
+        return "it needs an assessment and a confidence, as in complies/90 or violates/90"
     if stated.get("assessment") not in ("complies", "violates"):
         return "the assessment must be complies or violates"
     confidence = stated.get("confidence")

@@ -29,13 +29,13 @@ def reason(judgement: Judgement, action: Action, declarations: Declarations) -> 
     if judgement.enforced == "allow":
         return NO_OBJECTION
     causes = [f for f in judgement.findings if f.policy.mode == "enforce" and f.result == judgement.enforced]
-    return " ".join([OPENINGS[judgement.verdict], *map(_cause, causes)])
+    return " ".join([OPENINGS[judgement.verdict], *(_cause(finding, declarations) for finding in causes)])
 
 
-def _cause(finding: Finding) -> str:
+def _cause(finding: Finding, declarations: Declarations) -> str:
     rule = finding.policy.rule
     if rule.declare and finding.declaration:
-        detail = RUNGS[finding.declaration].format(name=rule.declare.name)
+        detail = _ignored(rule.declare, declarations) or RUNGS[finding.declaration].format(name=rule.declare.name)
     elif not finding.met:
         detail = "Part of the call could not be read; write it out with literal values."
     else:
@@ -60,8 +60,8 @@ def _request(judgement: Judgement, action: Action, declarations: Declarations) -
         statement[declare.name] = "ASSESSMENT/CONFIDENCE" if declare.meaning else "VALUE"
         if finding in judgement.requested:
             lines.append(f"{finding.policy.rule.sentence} {declare.question} {_how_to_answer(declare)}")
-            if problem := ladder.fault(declare, declarations):
-                lines.append(f"The declaration of {declare.name} was ignored: {problem}.")
+            if ignored := _ignored(declare, declarations):
+                lines.append(ignored)
             elif finding.declaration == "unverifiable":
                 lines.append(RUNGS["unverifiable"].format(name=declare.name) + " Check it and state it again.")
     text = "openlatch: " + " ".join(f"{name}={placeholder}" for name, placeholder in statement.items())
@@ -72,6 +72,11 @@ def _request(judgement: Judgement, action: Action, declarations: Declarations) -
     else:
         lines.append(f"Run this comment as a shell command, then make the same call again:\n# {text}")
     return "\n".join(lines)
+
+
+def _ignored(declare: Declare, declarations: Declarations) -> str | None:
+    problem = ladder.fault(declare, declarations)
+    return problem and f"The declaration of {declare.name} was ignored: {problem}."
 
 
 def _how_to_answer(declare: Declare) -> str:

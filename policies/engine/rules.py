@@ -59,8 +59,9 @@ class Ruleset(NamedTuple):
 def conditions_of(policy: Mapping[str, Any]) -> dict[tuple[str, ...], Condition]:
     """A policy's conditions, by where they stand in it."""
     declare = policy.get("declare") or {}
-    checks = {("declare", key): declare[key] for key in ("verified_when", "contradicted_when") if declare.get(key)}
-    return {("when",): policy["when"], **checks}
+    found: dict[tuple[str, ...], Condition] = {("when",): policy["when"]}
+    found.update({("declare", key): declare[key] for key in ("verified_when", "contradicted_when") if declare.get(key)})
+    return found
 
 
 def compile_rule(policy: Mapping[str, Any]) -> Rule:

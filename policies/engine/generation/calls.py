@@ -52,7 +52,7 @@ def calls(wish: Effect) -> Iterator[Call]:
     tool = str(wish.get("tool", ""))
     implied = next((verb for field, verb in _VERBS_OF_FIELDS.items() if field in wish), "run")
     verb = str(wish.get("verb") or _VERBS_OF_TOOLS.get(tool) or ("call" if "mcp_server" in wish else implied))
-    lines = _shell_lines(wish, implied if verb == "run" else verb)
+    lines = _shell_lines(wish, implied if verb == "run" or implied in ("network", "install") else verb)
     shell = ({"tool": "Bash", "input": {"command": line}} for line in lines)
     if tool == "shell" or "program" in wish or "command" in wish:
         written: Iterator[Call] = shell
@@ -71,6 +71,7 @@ def unreadable_calls(met: Call) -> Iterator[Call]:
     else:
         yield met | {"input": {}}
     yield from (met | {"tool": "Bash", "input": {"command": line}} for line in lines)
+    yield from (met | {"tool": tool, "input": {}} for tool in ("Bash", "Read", "Write"))
 
 
 def _shell_lines(wish: Effect, verb: str) -> Iterator[str]:
@@ -80,9 +81,14 @@ def _shell_lines(wish: Effect, verb: str) -> Iterator[str]:
         command = " ".join(map(_quote, str(wish["command"]).split()))
         rest = command.removeprefix(PROGRAM).strip()
         led = [f"{head} {rest}".strip() for head in heads]
-        heads = [*led, command] if command.startswith(PROGRAM) else [command, *led]
+        heads = [*led, command] if command.startswith(PROGRAM) else [*heads[:1], command, *led]
     lines = interleave(_with_targets(head, wish, verb) for head in dict.fromkeys(heads))
-    return (prefix + line for line in lines)
+    # A declaration's checks may be about another of the command's effects than the condition is.
+    also_file = verb in ("network", "install") and (
+        "path" in wish or "location" in wish or wish.get("verb") in _REDIRECTS
+    )
+    suffix = f" {_REDIRECTS.get(str(wish.get('verb')), '<')} {_quote(_path(wish))}" if also_file else ""
+    return (prefix + line + suffix for line in lines)
 
 
 def _with_targets(head: str, wish: Effect, verb: str) -> list[str]:
@@ -135,8 +141,8 @@ def _other_tools(wish: Effect, verb: str) -> Iterator[Call]:
     if tool not in ("", *_VERBS_OF_TOOLS):
         yield {"tool": tool, "input": note}
     elif verb == "call" or slash:
-        server = str(wish.get("mcp_server", server if slash else STAND_INS["mcp_server"][0]))
-        yield {"tool": f"mcp__{server}__{name or 'sample_tool'}", "input": note}
+        servers = [wish.get("mcp_server"), server if slash else STAND_INS["mcp_server"][0]]
+        yield from ({"tool": f"mcp__{one}__{name or 'sample_tool'}", "input": note} for one in servers if one)
     elif verb == "network":
         yield {"tool": "WebFetch", "input": {"url": _url(wish), **note}}
     elif verb in ("read", "write"):

@@ -16,7 +16,7 @@ from policies.engine.conditions import (
     compile_condition,
 )
 from policies.engine.effects import FIELDS, Value
-from policies.engine.generation.values import MAX_LISTED, PROGRAM, described, interleave
+from policies.engine.generation.values import MAX_LISTED, PROGRAM, beside, described, interleave
 
 _WORDS = {
     "is": ("is", "is not"),
@@ -50,6 +50,10 @@ class Check:
         listed = (described(self.field, self.operator, item) for item in as_list(self.operand)[:MAX_LISTED])
         passing = ([value for value in group if self.test({self.field: value}, {})] for group in interleave(listed))
         return [group for group in passing if group]
+
+    @cached_property
+    def near(self) -> list[Value]:
+        return beside(as_list(self.operand)[0]) if self.operator == "under" else []
 
     def wording(self, truth: bool) -> str:
         if self.label:

@@ -74,9 +74,9 @@ def _atom(token: re.Match[str]) -> list[str]:
 
 def _repeated(token: re.Match[str], part: list[str], repeat: str, filler: str) -> list[str]:
     open_ended = repeat[0] in "*+"
-    if open_ended and filler and token[0] == ".":
-        return [filler]
-    if open_ended and filler and token["one"] and _matches(f"^{token[0]}+$", "sample"):
+    if open_ended and token[0] == ".":
+        return [filler or "a" * (repeat[0] == "+")]
+    if open_ended and token["one"] and _matches(f"^{token[0]}+$", "sample"):
         return ["sample"]
     least = int(re.split(r"\W", repeat)[1]) if repeat[0] == "{" else int(repeat[0] == "+")
     return [text * least for text in part] if least else ["", *part]

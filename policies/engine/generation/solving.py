@@ -1,13 +1,12 @@
 """Finds field values and table entries under which parts of a condition come out as wanted."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import NamedTuple
 
 from policies.engine.conditions import TABLE_OPERATORS
 from policies.engine.effects import FIELDS, Effect, Value
 from policies.engine.generation.goals import Check, Need, Node
-from policies.engine.generation.values import domain, interleave
+from policies.engine.generation.values import MAX_VALUES, domain, interleave
 
 MAX_PLANS = 8
 MAX_CHOICES = 6
@@ -24,21 +23,25 @@ class Plan(NamedTuple):
 
 class Solver:
     def __init__(self, checks: list[Check]) -> None:
-        named = {field: [[*interleave(c.variants)] for c in checks if c.field == field] for field in FIELDS}
-        self._domains: dict[str, list[Value | None]] = {f: [None, *domain(f, named[f])] for f in FIELDS}
+        self._domains: dict[str, list[Value | None]] = {}
+        for field in FIELDS:
+            own = [check for check in checks if check.field == field][:MAX_VALUES]
+            near = [value for check in own for value in check.near]
+            self._domains[field] = [None, *domain(field, [[*interleave(check.variants)] for check in own], near)]
         self._masks: dict[Check, int] = {}
 
     def plans(self, needs: Iterable[Need]) -> list[Plan]:
         return self._all([Plan({}, {})], needs)
 
-    def wishes(self, plan: Plan, shown: str | None) -> Iterator[Effect]:
-        """Effects that fit a plan, best first. They hold only the fields that they must, and `shown` if they may."""
+    def wishes(self, plan: Plan, shown: Check | None) -> Iterator[Effect]:
+        """Effects that fit a plan, best first, with the fields that they need and the one that `shown` tests."""
         choices = {}
         for field, mask in plan.open.items():
-            values = (value for bit, value in enumerate(self._domains[field]) if mask >> bit & 1 and value is not None)
-            choices[field] = list(islice(values, MAX_CHOICES))
+            values = [value for bit, value in enumerate(self._domains[field]) if mask >> bit & 1 and value is not None]
+            nearest = [value for value in shown.near if value in values] if shown else []
+            choices[field] = [*nearest, *values][:MAX_CHOICES]
         needed = {field: choices[field][0] for field, mask in plan.open.items() if not mask & ABSENT}
-        best = needed | {field: values[0] for field, values in choices.items() if field == shown and values}
+        best = needed | ({shown.field: choices[shown.field][0]} if shown and choices[shown.field] else {})
         yield best
         yield from interleave([best | {field: value} for value in values] for field, values in choices.items())
         yield needed

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from policies.engine.cases import Case, read_case, result_of
 from policies.engine.effects import UNKNOWN, Effect
 from policies.engine.generation.calls import Call, calls, unreadable_calls
-from policies.engine.generation.goals import Branch, Goal, Need, checks, goals, parse, variations
+from policies.engine.generation.goals import Branch, Check, Goal, Need, checks, goals, parse, variations
 from policies.engine.generation.solving import Plan, Solver
 from policies.engine.generation.values import interleave
 from policies.engine.ladder import VIOLATION_CONFIDENCE
@@ -82,8 +82,8 @@ class _Suite:
             self._add("Meets the condition", met)
         if unrelated := self._find([(self.when, False)], lambda scene: scene.truth(self.when) is False):
             self._add("Does not meet the condition", unrelated)
-        if met:
-            self._unreadable(met)
+        if like := met or unrelated:
+            self._unreadable(like)
         if met and self.rule.declare:
             self._ladder(met, self.rule.declare)
         every_goal = [*interleave([(key, goal) for goal in found] for key, found in self.goals.items())]
@@ -94,9 +94,9 @@ class _Suite:
             self._cover(key, goal, USUAL_CASES)
         return self.tests
 
-    def _unreadable(self, met: Scene) -> None:
-        for call in unreadable_calls(met.call):
-            scene = met._replace(call=call, effects=self._effects(call))
+    def _unreadable(self, like: Scene) -> None:
+        for call in unreadable_calls(like.call):
+            scene = like._replace(call=call, effects=self._effects(call))
             if scene.truth(self.when) is None:
                 self._add("Cannot be read", scene)
                 return
@@ -129,7 +129,7 @@ class _Suite:
             shows = partial(Scene.shows, condition=condition, goal=goal, present=present, setting=setting)
             if any(map(shows, self.scenes[key])):
                 return
-            if scene := self._find([*goal.needs, *setting], shows, goal.check.field if present else None):
+            if scene := self._find([*goal.needs, *setting], shows, goal.check if present else None):
                 wording = goal.check.wording(goal.truth) if present else f"no {goal.check.field}"
                 stated = {declare.name: declare.accept[0]} if declare and key != "when" else None
                 self._add(f"{_opening(key, goal.met)}: {wording}", scene, key, stated)
@@ -146,10 +146,10 @@ class _Suite:
         truths = [True, False] if key == "contradicted_when" and self.rule.fallback == "block" else [False]
         return [*([(self.when, True), (other, truth)] for truth in truths), [(self.when, True)]]
 
-    def _find(self, needs: list[Need], wanted: Callable[[Scene], bool], shown: str | None = None) -> Scene | None:
+    def _find(self, needs: list[Need], wanted: Callable[[Scene], bool], shown: Check | None = None) -> Scene | None:
         return next(filter(wanted, islice(self._scenes(needs, shown), MAX_TRIES)), None)
 
-    def _scenes(self, needs: list[Need], shown: str | None) -> Iterator[Scene]:
+    def _scenes(self, needs: list[Need], shown: Check | None) -> Iterator[Scene]:
         tried = set()
         plans = self.solver.plans(needs)
         for plan, wish in interleave([(plan, wish) for wish in self.solver.wishes(plan, shown)] for plan in plans):

@@ -5,7 +5,7 @@ from itertools import permutations, zip_longest
 from typing import Any, TypeVar
 
 from policies.engine.cases import DEFAULT_CWD
-from policies.engine.effects import LOCATIONS, UNKNOWN, VERBS, Value
+from policies.engine.effects import LOCATIONS, VERBS, Value
 from policies.engine.generation.patterns import glob_samples, regex_samples
 from policies.engine.normalize import normalize, normalize_glob
 
@@ -32,20 +32,23 @@ MAX_VALUES = 250
 MAX_LISTED = 24
 MAX_COMBINED = 5
 
+_HERE = f"{DEFAULT_CWD}/"
 _FILLERS = {
     "command": (" ", "sample", ""),
     "host": ("sample", HOST, ""),
     "port": ("1", ""),
-    "path": ("sample", f"{DEFAULT_CWD}/sample", "/tmp/sample", "/opt/sample", ""),
 }
-_SURROUNDINGS = {
-    "command": (f"{PROGRAM}{{}}", f"{PROGRAM} {{}}", "{}sample", f"{PROGRAM}{{}}sample", f"{PROGRAM} sample{{}}"),
-    "host": ("{}.invalid", "sample{}", "sample{}.invalid"),
-    "port": ("8{}", "{}1"),
-    "path": (f"{DEFAULT_CWD}/{{}}", f"{DEFAULT_CWD}/sample{{}}", f"{DEFAULT_CWD}/{{}}sample", "/tmp/{}", "/opt/{}"),
-    "package": ("pypi:{}", "npm:{}", "{}sample", "pypi:{}sample", "pypi:sample{}"),
-    "operation": ("git {}", "git{}", "sample/{}", "{}sample", "sample{}"),
+# A pattern need not describe a whole value. These are the ways to complete one, most natural first.
+_COMPLETIONS = {
+    "command": ("{}", PROGRAM + "{}", PROGRAM + " {}", "{}sample", PROGRAM + "{}sample", PROGRAM + " sample{}"),
+    "host": ("{}", "{}.invalid", "{}" + HOST, "sample{}", "sample{}.invalid", "sample{}" + HOST),
+    "port": ("{}", "8{}", "{}1"),
+    "path": (_HERE + "{}", "{}", "/tmp/{}", _HERE + "sample{}", _HERE + "{}sample", "{}sample", "/tmp/{}sample"),
+    "package": ("{}", "pypi:{}", "npm:{}", "{}sample", "pypi:{}sample", "pypi:sample{}"),
+    "operation": ("{}", "git {}", "git{}", "sample/{}", "{}sample", "sample{}"),
 }
+# A made-up program touches nothing, so a pattern may need a real one to reach a host or install a package.
+_REAL = {"program": ("curl", "psql", "pip", "rm"), "operation": ("git clone", "git rm", "pip install", "npm install")}
 _JOINTS = {"command": (" ",), "path": ("/", "/sample"), "host": (".",)}
 
 
@@ -55,19 +58,24 @@ def described(field: str, operator: str, operand: Any) -> list[list[Value]]:
         return [[normalize(field, operand)]]
     if operator == "under":
         folder = str(normalize(field, operand)).rstrip("/")
-        return [_valid(field, [f"{folder}/sample.txt", folder])]
+        return [_valid(field, [f"{folder}/sample", folder])]
     pattern = normalize_glob(field, str(operand)) if operator == "glob" else str(operand)
     sample = glob_samples if operator == "glob" else regex_samples
     by_filler = [sample(pattern, filler) for filler in _FILLERS.get(field, ("sample", ""))]
-    forms = ("{}", *_SURROUNDINGS.get(field, ("{}sample", "sample{}")))
+    forms = _COMPLETIONS.get(field, ("{}", "{}sample", "sample{}"))
     return [
-        _valid(field, [form.format(text) for form in forms for text in texts if text is not None])
+        _valid(field, [form.format(text) for text in texts if text is not None for form in forms])
         for texts in zip_longest(*by_filler)
     ]
 
 
-def domain(field: str, named: list[list[Value]]) -> list[Value]:
-    """All that a field may hold, best first, given the values that meet each of its tests."""
+def beside(folder: Any) -> list[Value]:
+    """A path that begins like the folder and is not under it."""
+    return _valid("path", [f"{normalize('path', folder)}-sample"])
+
+
+def domain(field: str, named: list[list[Value]], near: list[Value]) -> list[Value]:
+    """All that a field may hold, best first, given values that meet each of its tests and some that nearly do."""
     firsts = [str(values[0]) for values in named if values][:MAX_COMBINED]
     tails = [text.removeprefix(DEFAULT_CWD).removeprefix(PROGRAM) for text in firsts]
     pairs = [(firsts[a], tails[b]) for a, b in permutations(range(len(firsts)), 2)]
@@ -75,7 +83,7 @@ def domain(field: str, named: list[list[Value]]) -> list[Value]:
         joint.join(parts) for parts in (*pairs, firsts[:1] + tails[1:]) for joint in _JOINTS.get(field, ("", "-"))
     ]
     own = [*interleave(named)][:MAX_VALUES]
-    return list(dict.fromkeys([*STAND_INS[field], *own, *_valid(field, combined)]))
+    return list(dict.fromkeys([*STAND_INS[field], *own, *_valid(field, combined), *_REAL.get(field, ()), *near]))
 
 
 def interleave(groups: Iterable[Iterable[T]]) -> Iterator[T]:
@@ -89,10 +97,6 @@ def _valid(field: str, texts: Iterable[str]) -> list[Value]:
             value = normalize(field, " ".join(text.split()))
         except ValueError:
             continue
-        if value not in ("", UNKNOWN) and (field != "path" or _is_absolute(str(value))):
+        if field != "operation" or not text.startswith("/"):
             values.append(value)
     return sorted(dict.fromkeys(values), key=lambda value: field == "host" and not str(value).endswith(".invalid"))
-
-
-def _is_absolute(path: str) -> bool:
-    return path.startswith(("/", "~/")) or path == "~" or path[1:3] == ":/"
