@@ -1,0 +1,43 @@
+from zones.errors import Forbidden, NotFound
+from zones.models import Grant, User, Zone
+from zones.roles import Role
+from zones.tree import Tree
+
+
+class Access:
+    """A user's role in each zone: guardian's grants, inherited down the tree."""
+
+    def __init__(self, user: User, tree: Tree | None = None) -> None:
+        self.tree = tree or Tree(user.organization_id)
+        grants = Grant.objects.filter(user=user, user__is_active=True)
+        granted = {
+            zone: Role.named(name) for zone, name in grants.values_list("content_object", "permission__codename")
+        }
+        self._roles = {
+            pk: max(granted.get(above, 0) for above in zone.tree_path) for pk, zone in self.tree.with_deleted.items()
+        }
+        self.on_root = self._roles[self.tree.root.pk]
+        self.highest = max(self._roles.values())
+
+    def has(self, role: Role, zone_id: int) -> bool:
+        return self._roles.get(zone_id, 0) >= role
+
+    def zone_ids(self, role: Role = Role.VIEWER) -> set[int]:
+        return {pk for pk, held in self._roles.items() if held >= role}
+
+    def zones(self, role: Role = Role.VIEWER) -> list[Zone]:
+        return [zone for zone in self.tree if self.has(role, zone.pk)]
+
+    def zone(self, key: str) -> Zone:
+        zone = self.tree.by_key.get(key)
+        if not zone or not self.has(Role.VIEWER, zone.pk):
+            raise NotFound(f'There is no zone "{key}".')
+        return zone
+
+    def governing_zone_ids(self) -> set[int]:
+        """The zones whose policies may bear on the user's: those, and the ones above them."""
+        return {above for zone in self.zones() for above in zone.tree_path}
+
+    def require(self, role: Role, zone: Zone) -> None:
+        if not self.has(role, zone.pk):
+            raise Forbidden(f"This takes the {role} role in {zone.name}.")

@@ -1,0 +1,80 @@
+"""Adding, enrolling, moving and revoking agents."""
+
+import secrets
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from zones.audit.recording import audited
+from zones.errors import BadInput, Conflict, validate
+from zones.models import Agent, Token, Zone
+from zones.roles import Role
+from zones.tokens import mint
+from zones.writing import SYSTEM, Actor, authorize, authorize_in_live
+
+CONTACT_PRECISION = timedelta(seconds=30)
+MAX_ENROLMENT_DAYS = 90
+
+
+@transaction.atomic
+def issue_agent_token(by: Actor, zone: Zone, name: str) -> str:
+    """Creates the agent if needed. A revoked agent comes back, with this token alone."""
+    authorize_in_live(by, Role.ADMIN, zone)
+    agent = Agent.objects.filter(organization=zone.organization_id, name=name).first()
+    if agent and agent.zone_id != zone.pk and not agent.zone.deleted_at:
+        raise Conflict(f'An agent named "{name}" exists in another zone.')
+    if not agent or agent.revoked_at:
+        agent = agent or Agent(organization_id=zone.organization_id, name=name)
+        agent.zone, agent.revoked_at = zone, None
+        validate(agent)
+        with audited(by, "agent.add", zone, name):
+            agent.save()
+    return mint(by, zone, Token(kind=Token.Kind.AGENT, agent=agent))
+
+
+@transaction.atomic
+def issue_enrolment_token(by: Actor, zone: Zone, days: int = 7) -> str:
+    authorize_in_live(by, Role.ADMIN, zone)
+    if not 1 <= days <= MAX_ENROLMENT_DAYS:
+        raise BadInput(f"An enrolment token lasts from 1 to {MAX_ENROLMENT_DAYS} days.")
+    return mint(by, zone, Token(kind=Token.Kind.ENROLMENT, zone=zone, expires_at=timezone.now() + timedelta(days)))
+
+
+@transaction.atomic
+def enrol(zone: Zone, name: str) -> tuple[str, str]:
+    """Returns a new agent's name and token. A taken name gets a suffix, so no machine can become another."""
+    authorize_in_live(SYSTEM, Role.ADMIN, zone)
+    if Agent.objects.filter(organization=zone.organization_id, name=name).exists():
+        name = f"{name[:90]}-{secrets.token_hex(4)}"
+    return name, issue_agent_token(SYSTEM, zone, name)
+
+
+@transaction.atomic
+def move_agent(by: Actor, agent: Agent, zone: Zone) -> None:
+    authorize_in_live(by, Role.ADMIN, zone)
+    agent.refresh_from_db()
+    authorize(by, Role.ADMIN, agent.zone)
+    if agent.zone_id != zone.pk:
+        with audited(by, "agent.move", zone, agent.name, {"zone": agent.zone.key}, {"zone": zone.key}):
+            agent.zone = zone
+            agent.save()
+
+
+@transaction.atomic
+def revoke_agent(by: Actor, agent: Agent) -> None:
+    authorize(by, Role.ADMIN, agent.zone)
+    agent.refresh_from_db()
+    if not agent.revoked_at:
+        with audited(by, "agent.revoke", agent.zone, agent.name):
+            agent.revoked_at = timezone.now()
+            agent.save()
+            agent.tokens.usable().update(revoked_at=agent.revoked_at)
+
+
+def note_contact(agent: Agent, **seen: object) -> None:
+    """Keeps `last_contact`, `capabilities` and `bundle` fresh without a write on every call."""
+    now = timezone.now()
+    stale = not agent.last_contact or now - agent.last_contact > CONTACT_PRECISION
+    if stale or any(getattr(agent, name) != value for name, value in seen.items()):
+        Agent.objects.filter(pk=agent.pk).update(last_contact=now, **seen)

@@ -1,0 +1,85 @@
+"""Members and their roles."""
+
+from django.contrib.auth.models import Permission
+from django.db import transaction
+
+from zones.access import Access
+from zones.audit.recording import audited
+from zones.errors import Conflict, Forbidden, validate
+from zones.models import Grant, User, Zone
+from zones.roles import Role
+from zones.tree import Tree
+from zones.writing import Actor, authorize, authorize_in_live, lock
+
+
+@transaction.atomic
+def set_role(by: Actor, zone: Zone, email: str, role: Role | None) -> Grant | None:
+    """Grants, changes or, with None, removes a role. An unknown email becomes a member."""
+    authorize_in_live(by, Role.ADMIN, zone)
+    email = email.strip().lower()
+    grant = Grant.objects.filter(content_object=zone, user__email=email).first()
+    if (grant and grant.role) == role:
+        return grant
+    before = {"role": str(grant.role)} if grant else {}
+    if grant and role is None:
+        with audited(by, "role.remove", zone, email, before):
+            grant.delete()
+        grant = None
+    else:
+        with audited(by, "role.grant", zone, email, before, {"role": str(role)}):
+            grant = grant or Grant(content_object=zone, user=_member(zone.organization_id, email))
+            grant.permission = Permission.objects.get_by_natural_key(str(role), "zones", "zone")
+            grant.save()
+    if before.get("role") == "admin":
+        _keep_an_admin(by, zone)
+    return grant
+
+
+@transaction.atomic
+def set_active(by: Actor, member: User, active: bool) -> None:
+    zone = authorize_over(by, member)
+    member.refresh_from_db()
+    if member.is_active == active:
+        return
+    with audited(by, "member.change", zone, member.email, {"active": member.is_active}, {"active": active}):
+        member.is_active = active
+        member.save()
+    if not active:
+        _keep_an_admin(by, zone)
+
+
+def authorize_over(by: Actor, member: User) -> Zone:
+    """Acting on an account takes admin over all its roles. Returns the narrowest zone that holds them."""
+    lock(member.organization_id)
+    tree = Tree(member.organization_id)
+    held = list(Grant.objects.filter(user=member).values_list("content_object", flat=True))
+    if isinstance(by, User) and held:
+        access = Access(by)
+        if not all(access.has(Role.ADMIN, zone_id) for zone_id in held):
+            raise Forbidden(f"{member.email} also has roles outside the zones that you administer.")
+    else:
+        authorize(by, Role.ADMIN, tree.root)
+    return narrowest_zone(tree, held)
+
+
+def narrowest_zone(tree: Tree, zone_ids: list[int]) -> Zone:
+    """The deepest zone whose subtree holds all of these."""
+    lineage = tree.lineage(zone_ids[0] if zone_ids else tree.root.pk)
+    return tree[next(pk for pk in reversed(lineage) if tree.subtree(pk).issuperset(zone_ids))]
+
+
+def _member(organization_id: int, email: str) -> User:
+    if member := User.objects.filter(organization=organization_id, email=email).first():
+        return member
+    member = User(organization_id=organization_id, email=email)
+    member.set_unusable_password()
+    validate(member)
+    member.save()
+    return member
+
+
+def _keep_an_admin(by: Actor, zone: Zone) -> None:
+    """The operator may leave an organization without an admin, since the operator can also give it one."""
+    admins = zone.grants.filter(permission__codename="admin", user__is_active=True)
+    if isinstance(by, User) and not zone.parent_id and not admins.exists():
+        raise Conflict("The organization must keep one admin on its root zone.")

@@ -1,0 +1,8 @@
+from zones.audit.models import AuditEntry
+from zones.models.agents import Agent
+from zones.models.organizations import Organization
+from zones.models.people import Grant, User
+from zones.models.tokens import Token
+from zones.models.zones import Zone
+
+__all__ = ["Agent", "AuditEntry", "Grant", "Organization", "Token", "User", "Zone"]

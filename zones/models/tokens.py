@@ -1,0 +1,52 @@
+from typing import Self
+
+from django.db import models
+from django.utils import timezone
+
+from zones.models.agents import Agent
+from zones.models.organizations import Organization
+from zones.models.people import User
+from zones.models.zones import Zone
+from zones.roles import Role
+
+
+class TokenQuerySet(models.QuerySet["Token"]):
+    def usable(self) -> Self:
+        return self.filter(revoked_at=None).exclude(expires_at__lte=timezone.now())
+
+    def visible_to(self, user: User) -> Self:
+        """Your own tokens, and those of the agents and zones that you administer. A root admin sees all."""
+        tokens = self.filter(organization=user.organization_id)
+        if user.access.on_root >= Role.ADMIN:
+            return tokens
+        zones = user.access.zone_ids(Role.ADMIN)
+        return tokens.filter(models.Q(user=user) | models.Q(agent__zone__in=zones) | models.Q(zone__in=zones))
+
+
+class Token(models.Model):
+    """A secret of which only the hash is kept."""
+
+    class Kind(models.TextChoices):
+        USER = "user"
+        AGENT = "agent"
+        ENROLMENT = "enrolment"
+        LINK = "link", "Sign-in link"
+
+    organization = models.ForeignKey(Organization, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=9, choices=Kind)
+    digest = models.CharField(max_length=64, unique=True)
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="tokens")
+    agent = models.ForeignKey(Agent, models.CASCADE, null=True, related_name="tokens")
+    zone = models.ForeignKey(Zone, models.CASCADE, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField(null=True)
+    revoked_at = models.DateTimeField(null=True)
+
+    objects = TokenQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"{self.kind} token {self.pk} for {self.holder}"
+
+    @property
+    def holder(self) -> str:
+        return str(self.user or self.agent or self.zone)

@@ -1,0 +1,43 @@
+from django.db import models
+from tree_queries.models import TreeNode
+
+from zones.audit.history import history
+from zones.models.organizations import Organization, validate_key
+from zones.roles import ROLE_NAMES
+
+ASKS = ("hold", "prompt", "flag")  # strictest first
+DEFAULT_ASK = "prompt"
+
+
+class Zone(TreeNode):
+    organization = models.ForeignKey(Organization, models.CASCADE, related_name="zones")
+    key = models.CharField(max_length=64, validators=[validate_key])
+    name = models.CharField(max_length=200)
+    ask = models.CharField(
+        max_length=6,
+        blank=True,
+        choices=[(ask, ask) for ask in ASKS],
+        help_text="How an enforced Ask reaches the agent. Empty inherits from the parent.",
+    )
+    moved_at = models.DateTimeField(null=True, blank=True, editable=False)
+    # A deleted zone stays in the tree, so that the zones above it can still read its record.
+    deleted_at = models.DateTimeField(null=True, blank=True, editable=False)
+
+    # Set on the zones of a Tree.
+    tree_path: list[int]
+    tree_depth: int
+
+    history = history()
+
+    class Meta:
+        default_permissions = ()
+        permissions = [(name, name.capitalize()) for name in ROLE_NAMES]
+        constraints = [
+            models.UniqueConstraint(
+                "organization", "key", condition=models.Q(deleted_at=None), name="one_zone_per_key"
+            ),
+            models.UniqueConstraint("organization", condition=models.Q(parent=None), name="one_root_zone"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,43 @@
+"""Newest-first pages whose cost does not grow with the list. The API and the console both use them."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any, NamedTuple
+
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+
+from zones.errors import BadInput
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+MICROSECOND = timedelta(microseconds=1)
+
+
+class Page(NamedTuple):
+    rows: list[Any]
+    cursor: str | None  # of the next page
+
+
+def paginate(rows: QuerySet[Any] | Sequence[Any], cursor: str | None, limit: int, by: str | None = None) -> Page:
+    """Pages a queryset by the time field `by` and then its key, or any sequence in the order it has."""
+    try:
+        if isinstance(rows, QuerySet):
+            return _after_row(rows, cursor, limit, by)
+        start = abs(int(cursor or 0))
+    except (ValueError, OverflowError, ValidationError):
+        raise BadInput("cursor: use the link that the previous page gave.") from None
+    return Page(list(rows[start : start + limit]), str(start + limit) if start + limit < len(rows) else None)
+
+
+def _after_row(rows: QuerySet[Any], cursor: str | None, limit: int, by: str | None) -> Page:
+    if cursor and by:
+        microseconds, key = cursor.split("_")
+        moment = EPOCH + int(microseconds) * MICROSECOND
+        rows = rows.filter(**{f"{by}__lte": moment}).exclude(**{by: moment, "pk__gte": key})
+    elif cursor:
+        rows = rows.filter(pk__lt=cursor)
+    found = list(rows.order_by(*([f"-{by}"] if by else []), "-pk")[: limit + 1])
+    if len(found) <= limit:
+        return Page(found, None)
+    last = found[limit - 1]
+    return Page(found[:limit], f"{(getattr(last, by) - EPOCH) // MICROSECOND}_{last.pk}" if by else str(last.pk))

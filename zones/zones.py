@@ -1,0 +1,97 @@
+"""Adding, changing, moving and deleting zones."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from zones.agents import revoke_agent
+from zones.audit.recording import audited
+from zones.errors import BadInput, Conflict, Forbidden, validate
+from zones.members import set_role
+from zones.models import User, Zone
+from zones.models.zones import ASKS, DEFAULT_ASK
+from zones.roles import Role
+from zones.tree import Tree
+from zones.writing import Actor, authorize_in_live
+
+MAX_DEPTH = 32
+
+
+@transaction.atomic
+def add_zone(by: Actor, parent: Zone, key: str, name: str, ask: str = "") -> Zone:
+    authorize_in_live(by, Role.ADMIN, parent)
+    zone = Zone(organization_id=parent.organization_id, parent=parent, key=key, name=name, ask=ask)
+    validate(zone)
+    tree = Tree(parent.organization_id)
+    if key in tree.by_key:
+        raise Conflict(f'The key "{key}" is taken.')
+    _check_depth(len(tree.lineage(parent.pk)) + 1)
+    _check_loosening(by, tree.ask(parent.pk), ask or tree.ask(parent.pk))
+    with audited(by, "zone.add", parent, key, after={"name": name, "parent": parent.key, "ask": ask or None}):
+        zone.save()
+    return zone
+
+
+@transaction.atomic
+def change_zone(by: Actor, zone: Zone, *, name: str | None = None, ask: str | None = None) -> None:
+    """An `ask` of "" inherits the parent's."""
+    authorize_in_live(by, Role.ADMIN, zone)
+    zone.refresh_from_db()
+    before = {"name": zone.name, "ask": zone.ask or None}
+    zone.name = zone.name if name is None else name
+    zone.ask = zone.ask if ask is None else ask
+    after = {"name": zone.name, "ask": zone.ask or None}
+    if after == before:
+        return
+    validate(zone)
+    tree = Tree(zone.organization_id)
+    _check_loosening(by, tree.ask(zone.pk), zone.ask or (tree.ask(zone.parent_id) if zone.parent_id else DEFAULT_ASK))
+    with audited(by, "zone.change", zone, zone.key, before, after):
+        zone.save()
+
+
+@transaction.atomic
+def move_zone(by: Actor, zone: Zone, parent: Zone) -> None:
+    authorize_in_live(by, Role.ADMIN, zone)
+    zone.refresh_from_db()
+    if zone.parent_id == parent.pk:
+        return
+    tree = Tree(zone.organization_id)
+    if parent.pk not in tree or parent.pk in tree.subtree(zone.pk):
+        raise BadInput("A zone moves only to a live zone outside its own subtree.")
+    authorize_in_live(by, Role.ADMIN, zone.parent)
+    authorize_in_live(by, Role.ADMIN, parent)
+    height = max(tree[pk].tree_depth for pk in tree.subtree(zone.pk)) - tree[zone.pk].tree_depth
+    _check_depth(len(tree.lineage(parent.pk)) + 1 + height)
+    _check_loosening(by, tree.ask(zone.pk), zone.ask or tree.ask(parent.pk))
+    with audited(by, "zone.move", zone, zone.key, {"parent": zone.parent.key}, {"parent": parent.key}):
+        zone.parent, zone.moved_at = parent, timezone.now()
+        zone.save()
+
+
+@transaction.atomic
+def delete_zone(by: Actor, zone: Zone) -> None:
+    """Ends the zone's roles and agents. Its record stays, for the zones above it to read."""
+    authorize_in_live(by, Role.ADMIN, zone)
+    zone.refresh_from_db()
+    if not zone.parent_id:
+        raise Conflict("The root zone cannot be deleted.")
+    authorize_in_live(by, Role.ADMIN, zone.parent)
+    if zone.children.filter(deleted_at=None).exists():
+        raise Conflict(f"Move or delete the zones below {zone.name} first.")
+    for agent in zone.agents.filter(revoked_at=None):
+        revoke_agent(by, agent)
+    for grant in zone.grants.select_related("user"):
+        set_role(by, zone, grant.user.email, None)
+    with audited(by, "zone.delete", zone, zone.key, before={"name": zone.name}):
+        zone.deleted_at = timezone.now()
+        zone.save()
+
+
+def _check_loosening(by: Actor, before: str, after: str) -> None:
+    if isinstance(by, User) and ASKS.index(after) > ASKS.index(before) and by.access.on_root < Role.ADMIN:
+        raise Forbidden(f"Loosening ask from {before} to {after} takes the admin role on the root zone.")
+
+
+def _check_depth(levels: int) -> None:
+    if levels > MAX_DEPTH:
+        raise BadInput(f"The tree is at most {MAX_DEPTH} zones deep.")
