@@ -1,0 +1,91 @@
+"""Writes to tables and to each zone's entries."""
+
+from uuid import UUID
+
+from django.db import transaction
+
+from policies.engine.effects import REDACTED, UNKNOWN
+from policies.engine.normalize import normalize, normalize_glob
+from policies.models import Entry, Table
+from policies.snapshot import load_snapshot
+from zones.audit.recording import audited
+from zones.errors import BadInput, Conflict, NotFound, validate
+from zones.models import Zone
+from zones.roles import Role
+from zones.writing import Actor, authorize, authorize_in_live, root_of
+
+MAX_VALUE_BYTES = 2000  # what a PostgreSQL index entry holds with room to spare
+
+
+@transaction.atomic
+def add_table(by: Actor, organization_id: int, name: str, field: str) -> Table:
+    root = root_of(organization_id)
+    authorize(by, Role.EDITOR, root)
+    table = Table(organization_id=organization_id, name=name, field=field)
+    validate(table)
+    if Table.objects.filter(organization=organization_id, name=name).exists():
+        raise Conflict(f'The table "{name}" exists already.')
+    with audited(by, "table.add", root, name, after={"field": field}):
+        table.save()
+    return table
+
+
+@transaction.atomic
+def remove_table(by: Actor, table: Table) -> None:
+    root = root_of(table.organization_id)
+    authorize(by, Role.EDITOR, root)
+    if readers := load_snapshot(table.organization_id).readers(table.name, root.pk):
+        raise Conflict(f'The policy {readers[0].name} reads the table "{table.name}".')
+    if table.entries.exists():
+        raise Conflict(f'Remove the entries of the table "{table.name}" first.')
+    with audited(by, "table.remove", root, table.name, before={"field": table.field}):
+        table.delete()
+
+
+def table_named(organization_id: int, name: str) -> Table:
+    if table := Table.objects.filter(organization=organization_id, name=name).first():
+        return table
+    raise BadInput(f'There is no table "{name}".')
+
+
+def clean_value(field: str, value: object, glob: bool = False) -> str:
+    """An entry as it is stored: normalized like the values that it will be compared with."""
+    try:
+        cleaned = normalize_glob(field, str(value)) if glob else str(normalize(field, value))
+        size = len(cleaned.encode())
+    except ValueError as error:
+        raise BadInput(str(error)) from None
+    if size > MAX_VALUE_BYTES or "\0" in cleaned:
+        raise BadInput(f"A value is text of at most {MAX_VALUE_BYTES} bytes.")
+    if not glob and (cleaned == UNKNOWN or REDACTED in cleaned):
+        raise BadInput("An unknown or redacted value cannot be an entry.")
+    return cleaned
+
+
+@transaction.atomic
+def add_entry(
+    by: Actor, zone: Zone, table: Table, value: object, *, glob: bool = False, proposal: UUID | None = None
+) -> Entry:
+    authorize_in_live(by, Role.EDITOR, zone)
+    if glob:
+        authorize(by, Role.EDITOR, root_of(zone.organization_id))
+    cleaned = clean_value(table.field, value, glob)
+    if zone.entries.filter(table=table, value=cleaned, glob=glob).exists():
+        raise Conflict(f"{table.name} in {zone.name} already holds {cleaned}.")
+    entry = Entry(zone=zone, table=table, value=cleaned, glob=glob, added_by=by.email, proposal=proposal)
+    with audited(by, "dictionary.add", zone, entry, after=_described(entry), proposal=proposal):
+        entry.save()
+    return entry
+
+
+@transaction.atomic
+def remove_entry(by: Actor, entry: Entry) -> None:
+    authorize(by, Role.EDITOR, entry.zone)
+    if not Entry.objects.filter(pk=entry.pk).exists():
+        raise NotFound("The entry was already removed.")
+    with audited(by, "dictionary.remove", entry.zone, entry, _described(entry), proposal=entry.proposal, undoes=True):
+        entry.delete()
+
+
+def _described(entry: Entry) -> dict[str, str]:
+    return {"glob" if entry.glob else "value": entry.value}

@@ -1,0 +1,36 @@
+import difflib
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from policies.intents import in_written_order
+from policies.yaml_source import to_yaml
+
+
+class Difference(NamedTuple):
+    policy: str
+    change: str  # added, changed or removed
+    lines: list[str]  # each begins with "+ ", "- " or two spaces
+
+
+def as_text(policies: Sequence[dict[str, Any]]) -> str:
+    return "\n".join(to_yaml([in_written_order(policy)]) for policy in policies)
+
+
+def differences(before: Sequence[dict[str, Any]], after: Sequence[dict[str, Any]]) -> list[Difference]:
+    old, new = ({policy["key"]: policy for policy in policies} for policies in (before, after))
+    return [
+        Difference(
+            key,
+            "added" if key not in old else "removed" if key not in new else "changed",
+            _compare(
+                *(to_yaml(in_written_order(side[key])).splitlines() if key in side else [] for side in (old, new))
+            ),
+        )
+        for key in {**new, **old}
+        if old.get(key) != new.get(key)
+    ]
+
+
+def _compare(old: list[str], new: list[str]) -> list[str]:
+    lines = list(difflib.unified_diff(old, new, lineterm=""))[2:]
+    return ["  …" if line.startswith("@@") else f"{line[0]} {line[1:]}" for line in lines[1:]]

@@ -1,0 +1,55 @@
+from uuid import UUID
+
+from django.db import transaction
+
+from policies.aips import begin_edit
+from policies.digests import digest
+from policies.engine.declarations import Declarations
+from policies.engine.effects import Action
+from policies.models import Example, Policy
+from zones.audit.recording import audited
+from zones.errors import Conflict, NotFound
+from zones.models import Zone
+from zones.writing import Actor
+
+
+@transaction.atomic
+def keep_example(
+    by: Actor,
+    policy: Policy,
+    zone: Zone,
+    action: Action,
+    declarations: Declarations,
+    expect: str,
+    *,
+    proposal: UUID | None = None,
+) -> Example:
+    begin_edit(by, policy.aip)
+    if policy.examples.filter(digest=digest(action.effects)).exists():
+        raise Conflict("The policy has this example already.")
+    with audited(by, "example.add", zone, policy, after={"expect": expect}, proposal=proposal):
+        return policy.examples.create(
+            organization_id=zone.organization_id,
+            zone=zone,
+            digest=digest(action.effects),
+            tool=action.tool,
+            input=action.input,
+            cwd=action.cwd,
+            effects=action.effects,
+            declarations=declarations,
+            expect=expect,
+            added_by=by.email,
+            proposal=proposal,
+        )
+
+
+@transaction.atomic
+def remove_example(by: Actor, example: Example) -> None:
+    """It belongs to the policy, so removing it takes an editor of the AIP's home zone."""
+    policy = example.policy
+    begin_edit(by, policy.aip)
+    if not Example.objects.filter(pk=example.pk).exists():
+        raise NotFound("The example was already removed.")
+    before = {"expect": example.expect}
+    with audited(by, "example.remove", example.zone, policy, before, proposal=example.proposal, undoes=True):
+        example.delete()

@@ -1,0 +1,113 @@
+"""The written form of intent policies. The configuration file, the API and the draft editor all validate here."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, StringConstraints, TypeAdapter, model_validator
+
+from policies.documents import Document, Invalid, Key, Name, Problem, Sentence, parse, repeated_keys
+from policies.engine.conditions import ConditionError, compile_condition, lookups, unknown_name
+from policies.engine.declarations import gather
+from policies.engine.reading import read_action
+from policies.engine.rules import conditions_of
+
+MAX_POLICIES = 200
+MAX_POLICY_BYTES = 256 * 1024
+MAX_TESTS = 500
+
+Accepted = Annotated[str, StringConstraints(strip_whitespace=True, max_length=100, pattern=r'^[^"\x00-\x1f]+$')]
+
+
+class WrittenTest(Document):
+    name: Name | None = None
+    tool: Name
+    input: dict[str, Any]
+    cwd: Sentence | None = None
+    declarations: dict[str, Any] | None = None
+    expect: Literal["allow", "ask", "block"]
+
+    @model_validator(mode="after")
+    def keep_no_secret(self) -> Self:
+        action = read_action(self.tool, self.input, self.cwd or "")
+        self.input = action.input
+        self.declarations = gather(action._replace(input={}, comments=()), self.declarations) or None
+        return self
+
+
+class Declare(Document):
+    name: Key
+    question: Sentence
+    meaning: bool = False
+    accept: list[Accepted] = Field(default=[], max_length=50)
+    verified_when: dict[str, Any] | None = None
+    contradicted_when: dict[str, Any] | None = None
+
+    @model_validator(mode="after")
+    def fact_or_meaning(self) -> Self:
+        if self.meaning and (self.accept or self.verified_when or self.contradicted_when):
+            raise ValueError("a question of meaning takes no accept, verified_when or contradicted_when")
+        if not self.meaning and not self.accept:
+            raise ValueError("a fact needs the values it accepts; for a question of meaning, set `meaning: true`")
+        return self
+
+
+class Intent(Document):
+    key: Key
+    sentence: Sentence
+    when: dict[str, Any] = Field(description="A condition: its entries must all hold for one and the same effect.")
+    verdict: Literal["ask", "block"] | None = None
+    declare: Declare | None = None
+    fallback: Literal["ask", "block"] = "ask"
+    tests: list[WrittenTest] = Field(default=[], max_length=MAX_TESTS)
+
+    @model_validator(mode="after")
+    def compiles(self) -> Self:
+        if bool(self.verdict) == bool(self.declare):
+            raise ValueError("a policy has either a verdict or a declare block")
+        compile_condition(self.when, ("when",))
+        for key in ("verified_when", "contradicted_when"):
+            if (condition := getattr(self.declare, key, None)) is not None:
+                compile_condition(condition, ("declare", key))
+        written = json.dumps(self.model_dump(), ensure_ascii=False)
+        if len(written) > MAX_POLICY_BYTES:
+            raise ValueError(f"a policy with its tests is at most {MAX_POLICY_BYTES // 1024} KiB")
+        if "\\u0000" in written.replace("\\\\", "") or written.encode(errors="replace").decode() != written:
+            raise ConditionError(("when",), "has a character that cannot be stored")
+        return self
+
+
+INTENTS: TypeAdapter[list[Intent]] = TypeAdapter(Annotated[list[Intent], Field(max_length=MAX_POLICIES)])
+
+
+def clean_policies(given: object, tables: Mapping[str, str]) -> list[dict[str, Any]]:
+    """Validates an AIP's policies against the tables (name to field) and returns them as they are stored."""
+    policies = [intent.model_dump(exclude_defaults=True) for intent in parse(INTENTS, given)]
+    problems = [*repeated_keys(policy["key"] for policy in policies), *_table_problems(policies, tables)]
+    if problems:
+        raise Invalid(problems)
+    return policies
+
+
+def in_written_order(policy: Mapping[str, Any]) -> dict[str, Any]:
+    """PostgreSQL does not keep the order of JSON keys."""
+    ordered = _ordered(policy, Intent)
+    if "declare" in policy:
+        ordered["declare"] = _ordered(policy["declare"], Declare)
+    if "tests" in policy:
+        ordered["tests"] = [_ordered(test, WrittenTest) for test in policy["tests"]]
+    return ordered
+
+
+def _ordered(mapping: Mapping[str, Any], shape: type[Document]) -> dict[str, Any]:
+    return {key: mapping[key] for key in shape.model_fields if key in mapping}
+
+
+def _table_problems(policies: list[dict[str, Any]], tables: Mapping[str, str]) -> Iterator[Problem]:
+    for index, policy in enumerate(policies):
+        for place, condition in conditions_of(policy).items():
+            for field, table, here in lookups(condition, (index, *place)):
+                if table not in tables:
+                    yield Problem(here, unknown_name("table", table, list(tables)))
+                elif tables[table] != field:
+                    yield Problem(here, f'the table "{table}" holds {tables[table]} values, not {field}')

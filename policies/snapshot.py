@@ -1,0 +1,150 @@
+"""An organization's policies at one moment, in memory: what is in force in each zone, today or after a change."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from django.db.models import F
+
+from policies.engine.effects import Value
+from policies.engine.normalize import normalize
+from policies.engine.rules import MODES, InForce, Rule, Ruleset, compile_rule
+from policies.engine.tables import EMPTY_TABLE, Table, Tables
+from policies.models import AIP, Attachment, Entry, Policy, Version
+from zones.models import Organization
+from zones.tree import Tree
+
+
+class Ratified(NamedTuple):
+    """An AIP's current version."""
+
+    pk: int
+    key: str
+    name: str
+    home: int
+    version: int
+    rules: Mapping[str, Rule]
+    deciding: frozenset[str]  # the policies whose declarations decide
+
+    def policy(self, key: str, mode: str = "enforce") -> InForce:
+        return InForce(self.key, self.version, mode, self.rules[key], key in self.deciding)
+
+    def policies(self, mode: str = "enforce") -> list[InForce]:
+        return [self.policy(key, mode) for key in self.rules]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    organization: Organization
+    tree: Tree
+    fields: Mapping[str, str]  # of each table
+    entries: Mapping[int, Tables]  # each zone's own
+    aips: Mapping[str, Ratified]
+    modes: Mapping[tuple[str, int], str]  # of each attachment
+    _tables: dict[int, Tables] = field(default_factory=dict, init=False)
+    _rulesets: dict[int, Ruleset] = field(default_factory=dict, init=False)
+
+    def tables(self, zone_id: int) -> Tables:
+        """The zone's own entries and its ancestors'."""
+        if zone_id not in self._tables:
+            parent = self.tree[zone_id].parent_id
+            tables = dict(self.tables(parent)) if parent else {}
+            for name, own in self.entries.get(zone_id, {}).items():
+                tables[name] = tables.get(name, EMPTY_TABLE).plus(*own)
+            self._tables[zone_id] = tables
+        return self._tables[zone_id]
+
+    def mode(self, aip: str, zone_id: int) -> str:
+        """The strictest mode among the attachments that cover the zone."""
+        return max((self.modes.get((aip, above), "off") for above in self.tree.lineage(zone_id)), key=MODES.index)
+
+    def ruleset(self, zone_id: int) -> Ruleset:
+        if zone_id not in self._rulesets:
+            modes = {key: self.mode(key, zone_id) for key in sorted(self.aips)}
+            policies = [p for key, mode in modes.items() if mode != "off" for p in self.aips[key].policies(mode)]
+            self._rulesets[zone_id] = Ruleset(tuple(policies), self.tables(zone_id), self.tree.ask(zone_id))
+        return self._rulesets[zone_id]
+
+    def readers(self, table: str, zone_id: int) -> list[InForce]:
+        """Every policy that reads a table and can govern the zone or one below it, whatever its mode."""
+        homes = {*self.tree.lineage(zone_id), *self.tree.subtree(zone_id)}
+        aips = (aip for _, aip in sorted(self.aips.items()) if aip.home in homes)
+        return [policy for aip in aips for policy in aip.policies() if table in policy.rule.tables]
+
+    def with_entry(
+        self, zone_id: int, table: str, value: Value, glob: bool = False, present: bool = True
+    ) -> "Snapshot":
+        own = self.entries.get(zone_id, {})
+        values, globs = own.get(table, EMPTY_TABLE)
+        if glob:
+            globs = tuple(sorted({*globs, str(value)} if present else set(globs) - {value}))
+        else:
+            exact = {normalize(self.fields[table], value)}
+            values = values | exact if present else values - exact
+        return replace(self, entries={**self.entries, zone_id: {**own, table: Table(values, globs)}})
+
+    def with_mode(self, aip: str, zone_id: int, mode: str) -> "Snapshot":
+        return replace(self, modes={**self.modes, (aip, zone_id): mode})
+
+    def with_declarations_deciding(self, aip: str, policy: str) -> "Snapshot":
+        return self._with_aip(self.aips[aip]._replace(deciding=self.aips[aip].deciding | {policy}))
+
+    def with_policies(self, aip: str, policies: Iterable[Mapping[str, Any]]) -> "Snapshot":
+        """As if these were ratified."""
+        current, rules = self.aips[aip], _compile(policies)
+        kept = {key for key in current.deciding if keeps_setting(current.rules[key].source, rules.get(key))}
+        return self._with_aip(current._replace(version=current.version + 1, rules=rules, deciding=frozenset(kept)))
+
+    def _with_aip(self, aip: Ratified) -> "Snapshot":
+        return replace(self, aips={**self.aips, aip.key: aip})
+
+
+def keeps_setting(before: Mapping[str, Any], after: Rule | None) -> bool:
+    """Whether a policy's declarations go on deciding in a new version."""
+    return bool(after and after.declare and after.sentence == before["sentence"])
+
+
+def load_snapshot(organization_id: int) -> Snapshot:
+    """Takes no lock. If a change commits in the middle of reading, it reads again."""
+    while True:
+        organization = Organization.objects.get(pk=organization_id)
+        snapshot = _read(organization)
+        if Organization.objects.filter(pk=organization_id, revision=organization.revision).exists():
+            return snapshot
+
+
+def _read(organization: Organization) -> Snapshot:
+    rows = Entry.objects.filter(table__organization=organization)
+    found: dict[int, dict[str, tuple[list[Value], list[str]]]] = defaultdict(lambda: defaultdict(lambda: ([], [])))
+    for zone_id, table, kind, value, glob in rows.values_list("zone", "table__name", "table__field", "value", "glob"):
+        # Entries are stored normalized, as text.
+        found[zone_id][table][glob].append(normalize(kind, value) if kind in ("port", "secret") and not glob else value)  # type: ignore[arg-type]
+
+    versions = Version.objects.filter(aip__organization=organization, number=F("aip__version"))
+    policies = dict(versions.values_list("aip", "policies"))
+    deciding = Policy.objects.filter(aip__organization=organization, declarations_decide=True).values_list("aip", "key")
+    attachments = Attachment.objects.filter(aip__organization=organization).values_list("aip__key", "zone", "mode")
+    return Snapshot(
+        organization,
+        Tree(organization.pk),
+        dict(organization.tables.values_list("name", "field")),
+        {zone: {name: EMPTY_TABLE.plus(*own) for name, own in tables.items()} for zone, tables in found.items()},
+        {
+            aip.key: Ratified(
+                aip.pk,
+                aip.key,
+                aip.name,
+                aip.zone_id,
+                aip.version,
+                _compile(policies.get(aip.pk, ())),
+                frozenset(key for owner, key in deciding if owner == aip.pk),
+            )
+            for aip in AIP.objects.filter(organization=organization)
+        },
+        {(aip, zone_id): mode for aip, zone_id, mode in attachments},
+    )
+
+
+def _compile(policies: Iterable[Mapping[str, Any]]) -> dict[str, Rule]:
+    return {policy["key"]: compile_rule(policy) for policy in policies}
