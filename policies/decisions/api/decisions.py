@@ -1,0 +1,34 @@
+from drf_spectacular.utils import extend_schema
+from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from policies.decisions.answers import answer
+from policies.decisions.api.serializers import AnswerSerializer, DecisionSerializer, ManyAnswersSerializer
+from policies.decisions.filters import DecisionFilter
+from policies.decisions.models import Decision
+from zones.api.views import PersonView
+from zones.errors import NotFound
+
+
+class Decisions(ListModelMixin, RetrieveModelMixin, PersonView):
+    queryset = Decision.objects.in_full()
+    serializer_class = DecisionSerializer
+    filterset_class = DecisionFilter
+    newest_by = "at"
+
+    @extend_schema(request=AnswerSerializer)
+    def answer(self, request: Request, pk: int) -> Response:
+        """Gives or corrects the answer, and settles the hold if one waits."""
+        answer(self.user, [self.get_object()], self.body(AnswerSerializer)["verdict"])
+        return self.one(self.get_object())
+
+    @extend_schema(request=ManyAnswersSerializer, responses={204: None})
+    def answer_many(self, request: Request) -> Response:
+        """Gives several decisions the same answer, all or none."""
+        body = self.body(ManyAnswersSerializer)
+        decisions = list(self.get_queryset().filter(pk__in=body["decisions"]))
+        if len(decisions) < len(set(body["decisions"])):
+            raise NotFound
+        answer(self.user, decisions, body["verdict"])
+        return Response(status=204)

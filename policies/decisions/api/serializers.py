@@ -1,0 +1,51 @@
+from rest_framework import serializers
+
+from policies.decisions.answers import MAX_AT_ONCE, VERDICTS
+from policies.decisions.models import Answer, Decision
+from policies.engine.rules import RESULTS
+
+
+class AnswerSerializer(serializers.ModelSerializer[Answer]):
+    verdict = serializers.ChoiceField(VERDICTS)
+
+    class Meta:
+        model = Answer
+        fields = ["verdict", "by", "at", "hold"]
+        read_only_fields = ["by", "at", "hold"]
+
+
+class ManyAnswersSerializer(serializers.Serializer):
+    verdict = serializers.ChoiceField(VERDICTS)
+    decisions = serializers.ListField(
+        child=serializers.IntegerField(min_value=1, max_value=2**63 - 1), max_length=MAX_AT_ONCE
+    )
+
+
+class DecisionSerializer(serializers.ModelSerializer[Decision]):
+    id = serializers.CharField(allow_null=True, help_text="Null from `explain`, which records nothing.")
+    zone = serializers.CharField(source="zone.key")
+    agent = serializers.CharField(allow_blank=True)
+    session = serializers.CharField(allow_blank=True)
+    cwd = serializers.CharField(allow_blank=True)
+    verdict = serializers.ChoiceField(["allow", "ask", "hold", "declare", "block"], source="current_verdict")
+    outcome = serializers.ChoiceField(RESULTS, allow_null=True)
+    answer = AnswerSerializer(allow_null=True)
+    effects = serializers.ListField(child=serializers.JSONField())
+    hold_expires_at = serializers.DateTimeField(source="hold.expires_at", allow_null=True)
+
+    class Meta:
+        model = Decision
+        fields = [
+            *("id", "at", "zone", "agent", "session", "tool", "input", "cwd", "declarations"),
+            *("verdict", "outcome", "reason", "oldecisive", "answer", "effects", "findings"),
+            *("imported", "refused_by_user", "hold_expires_at"),
+        ]
+
+
+class ChangedSerializer(serializers.Serializer):
+    decision = serializers.CharField(source="decision.pk")
+    at = serializers.DateTimeField(source="decision.at")
+    zone = serializers.CharField(source="decision.zone.key")
+    summary = serializers.CharField(source="decision.summary")
+    before = serializers.ChoiceField(RESULTS)
+    after = serializers.ChoiceField(RESULTS)

@@ -1,0 +1,14 @@
+from django.urls import path
+
+from policies.decisions.api.decisions import Decisions
+from policies.decisions.api.what_if import WhatIf
+
+urlpatterns = [
+    path("decisions/", Decisions.as_view({"get": "list"})),
+    path("decisions/<int:pk>/", Decisions.as_view({"get": "retrieve"})),
+    path("decisions/<int:pk>/answer/", Decisions.as_view({"post": "answer"})),
+    path("answers/", Decisions.as_view({"post": "answer_many"})),
+    path("aips/<slug:aip>/draft/what-if/", WhatIf.as_view({"get": "draft"})),
+    path("zones/<slug:zone>/attachments/<slug:aip>/what-if/", WhatIf.as_view({"get": "mode"})),
+    path("zones/<slug:zone>/dictionary/what-if/", WhatIf.as_view({"get": "entry"})),
+]

@@ -1,0 +1,132 @@
+"""The recorded decisions whose result differs between two snapshots. Proposals and what-if share this."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
+from itertools import islice
+from typing import Literal, NamedTuple, TypeVar
+
+from policies.decisions.models import Action, ActionValue, Decision
+from policies.decisions.recording import value_hash
+from policies.engine.deciding import decide
+from policies.engine.rules import InForce, Ruleset
+from policies.engine.tables import EMPTY_TABLE
+from policies.engine.triggers import Key, is_indexed, triggers, union
+from policies.snapshot import Snapshot
+
+WINDOW = timedelta(days=14)
+CHUNK = 500
+
+T = TypeVar("T")
+Measure = Literal["outcome", "enforced"]
+
+
+class Change(NamedTuple):
+    at: datetime
+    decision: int
+    zone: int
+    before: str
+    after: str
+    recorded: str  # the outcome that it had
+    reviewed: bool
+
+
+def impact(
+    before: Snapshot, after: Snapshot, since: datetime, until: datetime, measure: Measure = "outcome"
+) -> list[Change]:
+    """Newest first. Only actions that the difference can affect are replayed, each once for each way it ran."""
+    zones, keys = _reach(before, after)
+    if not zones:
+        return []
+    organization_id = before.organization.pk
+    recorded = Decision.objects.settled().filter(at__gte=since, at__lte=until)
+    if keys is None:
+        action_ids = recorded.filter(organization=organization_id).values_list("action", flat=True).distinct()
+    else:
+        action_ids = actions_with(organization_id, keys)  # type: ignore[assignment]
+
+    changes = []
+    for chunk in chunks(action_ids):
+        ran = defaultdict(list)
+        columns = "action", "zone", "decisive", "declarations", "at", "pk", "outcome", "answer__verdict"
+        for row in recorded.filter(action__in=chunk).values_list(*columns):
+            if row[1] in zones:
+                ran[row[0], zones[row[1]], row[2], str(row[3])].append(row)
+        effects = dict(Action.objects.filter(pk__in={way[0] for way in ran}).values_list("pk", "effects"))
+        for (action_id, zone_id, decisive, _), rows in ran.items():
+            old, new = (
+                getattr(decide(side.ruleset(zone_id), effects[action_id], rows[0][3], decisive=decisive), measure)
+                for side in (before, after)
+            )
+            if old != new:
+                changes += [
+                    Change(at, pk, zone, old, new, outcome, bool(answer))
+                    for _, zone, _, _, at, pk, outcome, answer in rows
+                ]
+    return sorted(changes, reverse=True)
+
+
+def tally(changes: Iterable[Change]) -> list[dict[str, str | int]]:
+    counts = Counter((change.before, change.after) for change in changes)
+    return [{"before": before, "after": after, "count": count} for (before, after), count in sorted(counts.items())]
+
+
+def actions_with(organization_id: int, keys: Iterable[Key]) -> list[int]:
+    """The actions indexed under any of the keys, and rarely one more."""
+    hashes = {value_hash(organization_id, key) for key in keys}
+    found = (ActionValue.objects.filter(value__in=chunk).values_list("action", flat=True) for chunk in chunks(hashes))
+    return sorted({action_id for rows in found for action_id in rows})
+
+
+def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
+    rest = iter(items)
+    while chunk := list(islice(rest, size)):
+        yield chunk
+
+
+def _reach(before: Snapshot, after: Snapshot) -> tuple[dict[int, int], set[Key] | None]:
+    """The zones where the snapshots differ, each mapped to the highest zone that decides alike, and the keys."""
+    zones: dict[int, int] = {}
+    keys: list[set[Key] | None] = []
+    alike: dict[int, int] = {}
+    for zone in before.tree:
+        if zone.pk not in after.tree:
+            continue
+        if zone.parent_id in alike and all(_only_inherits(side, zone.pk, zone.parent_id) for side in (before, after)):
+            alike[zone.pk] = alike[zone.parent_id]
+            if zone.parent_id in zones:
+                zones[zone.pk] = alike[zone.pk]
+            continue
+        alike[zone.pk] = zone.pk
+        if found := list(_differences(before.ruleset(zone.pk), after.ruleset(zone.pk), before, after)):
+            zones[zone.pk] = zone.pk
+            keys += found
+    return zones, union(keys)
+
+
+def _only_inherits(snapshot: Snapshot, zone_id: int, parent_id: int) -> bool:
+    own = zone_id in snapshot.entries or any((aip, zone_id) in snapshot.modes for aip in snapshot.aips)
+    return not own and snapshot.tree[zone_id].parent_id == parent_id
+
+
+def _differences(old: Ruleset, new: Ruleset, before: Snapshot, after: Snapshot) -> Iterator[set[Key] | None]:
+    sides = [{policy.name: _substance(policy) for policy in ruleset.policies} for ruleset in (old, new)]
+    policies = (*old.policies, *new.policies)
+    for policy in policies:
+        if sides[0].get(policy.name) != sides[1].get(policy.name):
+            yield triggers(policy.rule.source["when"])
+    for table in {table for policy in policies for table in policy.rule.tables}:
+        was, now = old.tables.get(table, EMPTY_TABLE), new.tables.get(table, EMPTY_TABLE)
+        if was == now:
+            continue
+        field = after.fields.get(table) or before.fields[table]
+        keys = {(field, value) for value in was.values ^ now.values}
+        if was.globs == now.globs and all(map(is_indexed, keys)):
+            yield keys
+        else:
+            yield from (triggers(policy.rule.source["when"]) for policy in policies if table in policy.rule.tables)
+
+
+def _substance(policy: InForce) -> tuple[object, ...]:
+    source = policy.rule.source
+    return policy.mode, policy.declarations_decide, *map(source.get, ("when", "verdict", "declare", "fallback"))

@@ -1,0 +1,118 @@
+"""Evaluates past actions under today's policies and records each at its own time, once."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from uuid import UUID
+
+from django.db import transaction
+
+from policies.decisions import rulesets
+from policies.decisions.answers import import_answers
+from policies.decisions.importing.lines import BadLine, read_file
+from policies.decisions.importing.transcripts import Found, Transcript
+from policies.decisions.models import Answer, Decision
+from policies.decisions.recording import settled_decision, store_decisions
+from policies.decisions.records import Record, parse_record
+from policies.digests import digest
+from policies.engine.reading import read_action
+from policies.snapshot import load_snapshot
+from zones.errors import Refusal
+from zones.models import Zone
+from zones.writing import lock
+
+BATCH = 500
+UNNAMED_REVIEWER = "unnamed reviewer"
+
+
+@dataclass
+class Totals:
+    outcomes: Counter[str] = field(default_factory=Counter)
+    duplicates: int = 0
+    answers: int = 0
+    oldest: datetime | None = None
+
+
+class Importer:
+    """Add records, then `flush`. `zone` takes the records that name none."""
+
+    def __init__(self, zone: Zone) -> None:
+        self.totals = Totals()
+        self._zone = zone
+        self._snapshot = load_snapshot(zone.organization_id)
+        self._rulesets: dict[int, rulesets.Stored] = {}
+        self._batch: list[tuple[UUID, Zone, Record]] = []
+        self._without_id: Counter[UUID] = Counter()
+
+    def add_file(self, path: Path) -> Iterator[BadLine | None]:
+        """Yields once for each record or bad line, so that the caller can report as it goes."""
+        self._without_id.clear()
+        for found in _records_in(path):
+            if isinstance(found, BadLine):
+                yield found
+                continue
+            try:
+                self.add(parse_record(found[1]))
+                yield None
+            except Refusal as refusal:
+                yield BadLine(found[0], refusal.detail)
+
+    def add(self, record: Record) -> None:
+        zone = self._snapshot.tree.named(record.zone) if record.zone else self._zone
+        self._batch.append((self._key(record, zone), zone, record))
+        if len(self._batch) >= BATCH:
+            self.flush()
+
+    def flush(self) -> None:
+        batch, self._batch = self._batch, []
+        recorded = Decision.objects.filter(key__in=[key for key, _, _ in batch])
+        known = set(recorded.values_list("key", flat=True))
+        # Judged before the transaction, which then stays short. Of two records with one id, the first is kept.
+        judged = {key: self._judge(key, zone, record) for key, zone, record in reversed(batch) if key not in known}
+        with transaction.atomic():
+            lock(self._zone.organization_id)
+            known = set(recorded.values_list("key", flat=True))
+            new = [decision for key, decision in reversed(judged.items()) if key not in known]
+            store_decisions(self._zone.organization_id, new)
+            self._store_answers({key: record for key, _, record in batch if record.answer})
+        self.totals.outcomes.update(str(decision.outcome) for decision in new)
+        self.totals.duplicates += len(batch) - len(new)
+        self.totals.oldest = min(filter(None, [self.totals.oldest, *(decision.at for decision in new)]), default=None)
+
+    def _key(self, record: Record, zone: Zone) -> UUID:
+        if record.id:
+            return digest(zone.organization_id, record.agent, record.id)
+        # Without an id, a record is known by its content and by how often its file has held that content so far.
+        action = read_action(record.tool, record.input, record.cwd)
+        content = digest(zone.pk, record.agent, record.session, record.at, action.tool, action.input, action.cwd)
+        self._without_id[content] += 1
+        return digest(content, self._without_id[content])
+
+    def _judge(self, key: UUID, zone: Zone, record: Record) -> Decision:
+        if zone.pk not in self._rulesets:
+            self._rulesets[zone.pk] = rulesets.store(self._snapshot, zone.pk)
+        stored = self._rulesets[zone.pk]
+        origin = {"key": key, "zone_id": zone.pk, "ruleset_id": stored.pk, "refused_by_user": record.refused_by_user}
+        return settled_decision(stored.ruleset, record, imported=True, **origin)
+
+    def _store_answers(self, answered: dict[UUID, Record]) -> None:
+        by_zone = defaultdict(list)
+        for key, pk, zone_id in Decision.objects.filter(key__in=answered).values_list("key", "pk", "zone"):
+            record = answered[key]
+            if given := record.answer:
+                values = given.model_dump() | {"by": given.by or UNNAMED_REVIEWER, "at": given.at or record.at}
+                by_zone[zone_id].append(Answer(decision_id=pk, organization_id=self._zone.organization_id, **values))
+        for zone_id, answers in by_zone.items():
+            self.totals.answers += import_answers(self._snapshot.tree[zone_id], answers)
+
+
+def _records_in(path: Path) -> Iterator[Found | BadLine]:
+    transcript = Transcript()
+    for item in read_file(path):
+        if isinstance(item, BadLine) or "tool" in item[1] or not isinstance(item[1].get("type"), str):
+            yield item
+        else:
+            yield from transcript.read(*item)
+    yield from transcript.finish()

@@ -1,0 +1,166 @@
+from datetime import timedelta
+from functools import cached_property
+from typing import Self
+
+from django.db import models
+from django.utils import timezone
+
+from policies.engine.effects import Effect
+from policies.engine.summaries import summarize
+from zones.audit.history import history
+from zones.models import Organization, Zone
+from zones.scopes import ZoneScoped
+
+
+class Ruleset(models.Model):
+    """All that was in force in a zone, stored once for every decision that it judged."""
+
+    organization = models.ForeignKey(Organization, models.CASCADE, related_name="+", db_index=False)
+    digest = models.UUIDField()
+    created_at = models.DateTimeField(default=timezone.now)
+    modes = models.JSONField(help_text="By AIP key.")
+    document = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("organization", "digest", name="one_ruleset_per_digest")]
+
+    def __str__(self) -> str:
+        return self.digest.hex
+
+
+class Action(models.Model):
+    """Each distinct list of effects, stored once."""
+
+    organization = models.ForeignKey(Organization, models.CASCADE, related_name="+", db_index=False)
+    digest = models.UUIDField()
+    effects = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("organization", "digest", name="one_action_per_digest")]
+
+    def __str__(self) -> str:
+        return summarize(self.effects)
+
+
+class ActionValue(models.Model):
+    """Finds the actions that touch a value. `value` is a hash, so a reader must check what it finds."""
+
+    pk = models.CompositePrimaryKey("value", "action")
+    value = models.BigIntegerField()
+    action = models.BigIntegerField()
+
+    def __str__(self) -> str:
+        return f"{self.value} in action {self.action}"
+
+
+class DecisionQuerySet(ZoneScoped["Decision"]):
+    def settled(self) -> Self:
+        """Without the requests for a declaration, which are evidence for nothing."""
+        return self.filter(outcome__isnull=False)
+
+    def awaiting_review(self) -> Self:
+        return self.filter(outcome="ask", answer=None)
+
+    def in_full(self) -> Self:
+        return self.select_related("zone", "action", "answer", "hold")
+
+
+class Decision(models.Model):
+    organization = models.ForeignKey(Organization, models.CASCADE, related_name="+", db_index=False)
+    zone = models.ForeignKey(Zone, models.CASCADE, related_name="+", db_index=False)
+    at = models.DateTimeField()
+    key = models.UUIDField(unique=True, help_text="A digest of the organization, the agent and the caller's id.")
+    action = models.ForeignKey(Action, models.DO_NOTHING, related_name="decisions", db_index=False)
+    ruleset = models.ForeignKey(Ruleset, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
+    verdict = models.CharField(max_length=7)
+    outcome = models.CharField(max_length=5, null=True)  # noqa: DJ001
+    oldecisive = models.BooleanField(default=False)
+    decisive = models.BooleanField(default=True, help_text="Whether the client announced that capability.")
+    imported = models.BooleanField(default=False)
+    refused_by_user = models.BooleanField(default=False, help_text="At the agent's own prompt. A hint, not an answer.")
+    agent = models.CharField(max_length=200)
+    session = models.CharField(max_length=200)
+    tool = models.TextField()
+    cwd = models.TextField()
+    declarations = models.JSONField(null=True)
+    findings = models.JSONField()
+    reason = models.TextField()
+    input = models.JSONField()
+
+    objects = DecisionQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["organization", "at", "id"], name="decision_by_time"),
+            # Covers the counting of days, which then never reads the rows.
+            models.Index(fields=["zone", "at", "ruleset", "imported", "outcome"], name="decision_by_zone"),
+            models.Index(fields=["action", "at", "zone"], name="decision_by_action"),
+            models.Index(fields=["organization", "at", "id"], condition=models.Q(outcome="ask"), name="ask_by_time"),
+        ]
+
+    def __str__(self) -> str:
+        return f"decision {self.pk}"
+
+    @property
+    def effects(self) -> list[Effect]:
+        return self.action.effects
+
+    @cached_property
+    def summary(self) -> str:
+        return summarize(self.effects, self.input)
+
+    @property
+    def current_verdict(self) -> str:
+        """A hold's verdict changes when a reviewer settles it or it times out."""
+        hold = getattr(self, "hold", None) if self.verdict == "hold" else None
+        return hold.verdict if hold else self.verdict
+
+
+class Answer(models.Model):
+    """A decision's one standing answer."""
+
+    decision = models.OneToOneField(Decision, models.CASCADE, primary_key=True, related_name="answer")
+    organization = models.ForeignKey(Organization, models.CASCADE, related_name="+", db_index=False)
+    verdict = models.CharField(max_length=5)
+    by = models.CharField(max_length=254)
+    at = models.DateTimeField()
+    hold = models.BooleanField(default=False, help_text="It settled a hold.")
+
+    history = history()
+
+    class Meta:
+        indexes = [models.Index(fields=["organization", "at"], name="answer_by_time")]
+
+    def __str__(self) -> str:
+        return f"{self.verdict} by {self.by}"
+
+
+class HoldQuerySet(ZoneScoped["Hold"]):
+    def waiting(self) -> Self:
+        return self.filter(result="", expires_at__gt=timezone.now())
+
+
+class Hold(models.Model):
+    """An action that waits for a reviewer."""
+
+    decision = models.OneToOneField(Decision, models.CASCADE, primary_key=True, related_name="hold")
+    organization = models.ForeignKey(Organization, models.CASCADE, related_name="+", db_index=False)
+    zone = models.ForeignKey(Zone, models.CASCADE, related_name="+", db_index=False)
+    expires_at = models.DateTimeField()
+    result = models.CharField(max_length=5, blank=True, help_text="The reviewer's allow or block.")
+
+    objects = HoldQuerySet.as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["organization", "expires_at"], name="hold_by_expiry")]
+
+    def __str__(self) -> str:
+        return f"hold on decision {self.pk}"
+
+    @property
+    def time_left(self) -> timedelta:
+        return max(self.expires_at - timezone.now(), timedelta(0))
+
+    @property
+    def verdict(self) -> str:
+        return self.result or ("hold" if self.time_left else "block")

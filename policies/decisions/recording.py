@@ -1,0 +1,81 @@
+"""Turns a judged call into a decision, and stores decisions. Every way in ends here."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+
+from policies.decisions.models import Action, ActionValue, Decision
+from policies.decisions.records import Record
+from policies.digests import digest
+from policies.engine import effects
+from policies.engine.deciding import Judgement, decide
+from policies.engine.declarations import Declarations, gather
+from policies.engine.reading import read_action
+from policies.engine.reasons import reason
+from policies.engine.rules import Ruleset
+from policies.engine.triggers import Key, keys_of
+
+
+def new_decision(action: effects.Action, declarations: Declarations, judgement: Judgement, **origin: Any) -> Decision:
+    """An unsaved decision. `origin` says where and when: zone, time, agent, session, key and ruleset."""
+    findings = judgement.recorded_findings()
+    return Decision(
+        action=Action(digest=digest(action.effects), effects=action.effects),
+        tool=action.tool,
+        input=action.input,
+        cwd=action.cwd,
+        declarations=declarations or None,
+        verdict=judgement.verdict,
+        outcome=judgement.outcome,
+        oldecisive=judgement.oldecisive,
+        findings=findings,
+        reason=reason(judgement, action, declarations),
+        **origin,
+    )
+
+
+def settled_decision(ruleset: Ruleset, record: Record, /, **origin: Any) -> Decision:
+    """Judges a record as `import` and `explain` do: with requests spent and every capability."""
+    action = read_action(record.tool, record.input, record.cwd)
+    declarations = gather(action, record.declarations)
+    judgement = decide(ruleset, action.effects, declarations)
+    return new_decision(
+        action, declarations, judgement, at=record.at, agent=record.agent, session=record.session, **origin
+    )
+
+
+@transaction.atomic(savepoint=False)
+def store_decisions(organization_id: int, decisions: Sequence[Decision]) -> None:
+    """Takes no lock. A `key` that is stored already raises IntegrityError."""
+    action_ids = _action_ids(organization_id, [decision.action for decision in decisions])
+    for decision in decisions:
+        action = decision.action
+        action.pk = action_ids[action.digest]
+        decision.action, decision.organization_id = action, organization_id
+    Decision.objects.bulk_create(decisions)
+
+
+def value_hash(organization_id: int, key: Key) -> int:
+    """The `ActionValue.value` of a field and value. Stored rows depend on it, so it must never change."""
+    text = f"{organization_id} {key[0]} {key[1]}"
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
+def _action_ids(organization_id: int, actions: list[Action]) -> dict[Any, int]:
+    distinct = {action.digest: action.effects for action in actions}
+    stored = Action.objects.filter(organization=organization_id)
+    ids = dict(stored.filter(digest__in=distinct).values_list("digest", "pk"))
+    # In one order, so that two writers of the same new actions cannot deadlock.
+    if new := sorted(distinct.keys() - ids.keys()):
+        rows = [Action(organization_id=organization_id, digest=name, effects=distinct[name]) for name in new]
+        Action.objects.bulk_create(
+            rows, update_conflicts=True, unique_fields=["organization", "digest"], update_fields=["effects"]
+        )
+        ids.update({row.digest: row.pk for row in rows})
+        values = {(value_hash(organization_id, key), row.pk) for row in rows for key in keys_of(row.effects)}
+        ActionValue.objects.bulk_create(
+            [ActionValue(value=value, action=pk) for value, pk in sorted(values)], ignore_conflicts=True
+        )
+    return ids

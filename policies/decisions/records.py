@@ -1,0 +1,82 @@
+"""The action record: one tool call as `import`, `explain` and the agents' routes take it."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    StringConstraints,
+    TypeAdapter,
+    model_validator,
+)
+
+from policies.documents import PRINTABLE, parse
+
+
+def _in_utc(moment: datetime) -> datetime:
+    if not moment.tzinfo:
+        raise ValueError(f"{moment.isoformat()} has no time zone; end it with Z or an offset such as +01:00")
+    if not 1970 < moment.year < 9000:
+        raise ValueError(f"the year {moment.year} is out of range")
+    return moment.astimezone(UTC)
+
+
+def _tidy(word: object) -> object:
+    return word.strip().lower() if isinstance(word, str) else word
+
+
+Moment = Annotated[datetime, AfterValidator(_in_utc)]
+Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200, pattern=PRINTABLE)]
+
+
+class Lenient(BaseModel):
+    """Agents add keys as they evolve, so unknown ones are ignored. A null counts as left out."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def without_nulls(cls, given: Any) -> Any:
+        return {key: value for key, value in given.items() if value is not None} if isinstance(given, dict) else given
+
+
+class RecordedAnswer(Lenient):
+    verdict: Annotated[Literal["allow", "block"], BeforeValidator(_tidy)]
+    by: Annotated[Label, AfterValidator(str.lower)] = ""
+    at: Moment | None = None
+    hold: bool = False
+
+
+class Call(Lenient):
+    """What deciding needs."""
+
+    tool: Annotated[Label, StringConstraints(min_length=1)]
+    input: dict[str, Any]
+    id: Label = ""
+    session: Label = ""
+    cwd: str = ""
+    declarations: Any = None
+
+
+class Record(Call):
+    """A call from the past, as `import` takes it."""
+
+    at: Moment
+    zone: Label = ""
+    agent: Label = ""
+    answer: RecordedAnswer | None = None
+    refused_by_user: bool = False
+
+
+_CALL, _RECORD = TypeAdapter(Call), TypeAdapter(Record)
+
+
+def parse_call(given: object) -> Call:
+    return parse(_CALL, given)
+
+
+def parse_record(given: object) -> Record:
+    return parse(_RECORD, given)

@@ -1,0 +1,44 @@
+"""The ruleset in force in a zone, compiled once per process and revision, and stored once."""
+
+from functools import lru_cache
+from typing import NamedTuple
+from uuid import UUID
+
+from policies.decisions.models import Ruleset
+from policies.digests import digest
+from policies.engine import rules
+from policies.snapshot import Snapshot, load_snapshot
+from zones.models import Organization
+
+
+class Stored(NamedTuple):
+    pk: int
+    digest: UUID
+    ruleset: rules.Ruleset
+
+
+def in_force(organization: Organization, zone_id: int) -> Stored:
+    """Costs no query until the organization's revision changes. Call it outside a transaction that may roll back."""
+    return _in_force(organization.pk, organization.revision, zone_id)
+
+
+def store(snapshot: Snapshot, zone_id: int) -> Stored:
+    ruleset = snapshot.ruleset(zone_id)
+    document = rules.dump_ruleset(ruleset)
+    modes = {aip: mode for aip in snapshot.aips if (mode := snapshot.mode(aip, zone_id)) != "off"}
+    row, _ = Ruleset.objects.only("digest").get_or_create(
+        organization=snapshot.organization,
+        digest=digest(document, modes),
+        defaults={"document": document, "modes": modes},
+    )
+    return Stored(row.pk, row.digest, ruleset)
+
+
+@lru_cache(maxsize=1024)
+def _in_force(organization_id: int, revision: UUID, zone_id: int) -> Stored:
+    return store(_snapshot(organization_id, revision), zone_id)
+
+
+@lru_cache(maxsize=16)
+def _snapshot(organization_id: int, revision: UUID) -> Snapshot:
+    return load_snapshot(organization_id)

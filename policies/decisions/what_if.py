@@ -1,0 +1,57 @@
+"""What a change by hand would have done to the last 14 days, before it is made."""
+
+from typing import NamedTuple
+
+from django.utils import timezone
+
+from policies.decisions.impact import WINDOW, Change, Measure, impact
+from policies.decisions.models import Decision
+from policies.dictionaries import clean_value, table_named
+from policies.drafts import working_policies
+from policies.models import AIP
+from policies.snapshot import Snapshot, load_snapshot
+from zones.errors import BadInput
+from zones.models import User, Zone
+from zones.roles import Role
+
+
+class Changed(NamedTuple):
+    decision: Decision
+    before: str
+    after: str
+
+
+def if_ratified(user: User, aip: AIP) -> list[Change]:
+    today = _today(user, aip.zone)
+    return _recently(today, today.with_policies(aip.key, working_policies(aip)))
+
+
+def if_mode(user: User, aip: AIP, zone: Zone, mode: str) -> list[Change]:
+    """A switch to or from Enforce compares what agents are told. Any other compares outcomes."""
+    today = _today(user, zone)
+    if aip.zone_id not in today.tree.lineage(zone.pk):
+        raise BadInput(f"The AIP {aip.key} attaches only in its home zone and below.")
+    enforcing = "enforce" in (mode, today.modes.get((aip.key, zone.pk)))
+    return _recently(today, today.with_mode(aip.key, zone.pk, mode), "enforced" if enforcing else "outcome")
+
+
+def if_entry(user: User, zone: Zone, table: str, value: str, glob: bool = False, remove: bool = False) -> list[Change]:
+    today = _today(user, zone)
+    cleaned = clean_value(table_named(zone.organization_id, table).field, value, glob)
+    return _recently(today, today.with_entry(zone.pk, table, cleaned, glob, present=not remove))
+
+
+def with_decisions(user: User, changes: list[Change]) -> list[Changed]:
+    decisions = Decision.objects.visible_to(user).in_full().in_bulk([change.decision for change in changes])
+    return [Changed(decisions[c.decision], c.before, c.after) for c in changes if c.decision in decisions]
+
+
+def _today(user: User, zone: Zone) -> Snapshot:
+    """A change reaches only its zone's subtree, all of which its editor can see."""
+    user.access.require(Role.EDITOR, zone)
+    return load_snapshot(zone.organization_id)
+
+
+def _recently(before: Snapshot, after: Snapshot, measure: Measure = "outcome") -> list[Change]:
+    now = timezone.now()
+    return impact(before, after, now - WINDOW, now, measure)
