@@ -1,0 +1,88 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from learning.kinds import KINDS
+from learning.models import NearMiss, Proposal
+
+
+class TextOrNull(serializers.CharField):
+    def __init__(self) -> None:
+        super().__init__(allow_null=True)
+
+    def to_representation(self, value: str) -> Any:
+        return value or None
+
+
+class EvidenceFiguresSerializer(serializers.Serializer):
+    answers = serializers.IntegerField(allow_null=True)
+    reviewers = serializers.IntegerField(allow_null=True)
+    decisions = serializers.IntegerField(allow_null=True)
+    days = serializers.IntegerField(allow_null=True)
+
+
+class ImpactFiguresSerializer(serializers.Serializer):
+    changed = serializers.IntegerField()
+
+
+class ProposalSerializer(serializers.ModelSerializer[Proposal]):
+    kind = serializers.ChoiceField(list(KINDS))
+    zone = serializers.CharField(source="zone.key")
+    aip, policy, table, value, expect = TextOrNull(), TextOrNull(), TextOrNull(), TextOrNull(), TextOrNull()
+    closed_by, reason, undone_by = TextOrNull(), TextOrNull(), TextOrNull()
+    evidence = EvidenceFiguresSerializer()
+    impact = ImpactFiguresSerializer(source="*")
+    impact_detail = serializers.JSONField(source="impact", help_text="`results`, `unreviewed` and `per_day`.")
+
+    class Meta:
+        model = Proposal
+        fields = [
+            *("id", "kind", "status", "title", "effect", "zone", "aip", "policy", "table", "value", "expect"),
+            *("evidence", "impact", "impact_detail", "checks", "warnings", "window_start", "counted_at"),
+            *("opened_at", "expires_at", "closed_at", "closed_by", "reason", "undone_at", "undone_by"),
+        ]
+
+
+class RowSerializer(serializers.Serializer):
+    decision = serializers.CharField(required=False)
+    at = serializers.DateTimeField(required=False)
+    zone = serializers.CharField(required=False)
+    agent = serializers.CharField(required=False, allow_blank=True)
+    summary = serializers.CharField(required=False, allow_blank=True)
+    purged = serializers.BooleanField(
+        required=False, help_text="The decision is gone, and this row is all that is left."
+    )
+
+
+class EvidenceSerializer(RowSerializer):
+    """A supporting answer or, for Start enforcing, one of the 14 days."""
+
+    verdict = serializers.CharField(required=False)
+    by = serializers.CharField(required=False)
+    answered_at = serializers.DateTimeField(required=False)
+    day = serializers.DateField(required=False)
+    live = serializers.IntegerField(required=False)
+    imported = serializers.IntegerField(required=False)
+
+
+class ImpactSerializer(RowSerializer):
+    before = serializers.CharField()
+    after = serializers.CharField()
+
+
+class NearMissSerializer(serializers.ModelSerializer[NearMiss]):
+    zone = serializers.CharField(source="zone.key")
+
+    class Meta:
+        model = NearMiss
+        fields = ["kind", "zone", "title", "reason", "progress"]
+
+
+class RunSerializer(serializers.Serializer):
+    finished_at = serializers.DateTimeField(allow_null=True)
+    failed_at = serializers.DateTimeField(allow_null=True)
+    next_at = serializers.DateTimeField()
+
+
+class OpenedSerializer(serializers.Serializer):
+    opened = ProposalSerializer(many=True)

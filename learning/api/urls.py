@@ -1,0 +1,16 @@
+from django.urls import path
+
+from learning.api.proposals import Proposals
+from learning.api.runs import NearMisses, NightlyRun
+
+urlpatterns = [
+    path("proposals/", Proposals.as_view({"get": "list"})),
+    path("proposals/<uuid:pk>/", Proposals.as_view({"get": "retrieve"})),
+    path("proposals/<uuid:pk>/evidence/", Proposals.as_view({"get": "evidence"})),
+    path("proposals/<uuid:pk>/impact/", Proposals.as_view({"get": "impact"})),
+    path("proposals/<uuid:pk>/accept/", Proposals.as_view({"post": "accept"})),
+    path("proposals/<uuid:pk>/dismiss/", Proposals.as_view({"post": "dismiss"})),
+    path("proposals/<uuid:pk>/undo/", Proposals.as_view({"post": "undo"})),
+    path("near-misses/", NearMisses.as_view({"get": "list"})),
+    path("nightly-run/", NightlyRun.as_view({"get": "retrieve", "post": "start"})),
+]

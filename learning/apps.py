@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class LearningConfig(AppConfig):
+    name = "learning"
+
+    def ready(self) -> None:
+        from learning.outcomes import follow_undo
+        from zones.audit.recording import recorded
+
+        recorded.connect(follow_undo)

@@ -1,0 +1,54 @@
+"""The second check: whether an open proposal still holds."""
+
+from datetime import datetime
+from typing import Any
+
+from learning.kinds import KINDS
+from learning.kinds.base import FallsShort, Idea, Kind
+from learning.models import Outcome, Proposal
+from learning.records import Records
+from policies.decisions.impact import chunks
+from policies.decisions.models import Answer
+from policies.snapshot import Snapshot
+
+
+def basis_of(kind: Kind, subject: dict[str, str], zone_id: int, today: Snapshot) -> dict[str, Any]:
+    """What a proposal rests on, as JSON."""
+    aips = [today.aips[key] for key in kind.aips_relied_on(subject, zone_id, today) if key in today.aips]
+    return {
+        "place": [f"{pk} {today.tree[pk].moved_at}" for pk in today.tree.lineage(zone_id)],
+        "aips": {aip.key: [aip.version, aip.home, aip.pk] for aip in aips},
+    }
+
+
+def is_dismissed(idea: Idea, records: Records) -> bool:
+    dismissals = records.outcomes(idea.target, Outcome.Event.DISMISSED)
+    return any(idea.kind.dismissal_covers(zone_id, idea.zone, records.tree) for zone_id, _ in dismissals)
+
+
+def second_check(proposal: Proposal, records: Records) -> Idea:
+    """Raises FallsShort with the reason to withdraw it."""
+    kind = KINDS[proposal.kind]
+    if proposal.zone_id not in records.tree:
+        raise FallsShort("its zone was deleted")
+    now = basis_of(kind, {"aip": proposal.aip, "table": proposal.table}, proposal.zone_id, records.snapshot)
+    if now["place"] != proposal.basis["place"]:
+        raise FallsShort("its zone was moved")
+    for aip in sorted(now["aips"].keys() | proposal.basis["aips"].keys()):
+        before, after = proposal.basis["aips"].get(aip), now["aips"].get(aip)
+        if before and after and before[0] != after[0]:
+            raise FallsShort(f"the AIP {aip} has a new version")
+        if before != after:
+            raise FallsShort(f"the AIP {aip} was changed, attached or removed")
+    if _was_corrected(proposal.dossier.answers):
+        raise FallsShort("a supporting answer was corrected")
+    idea = kind.check_again(proposal, records)
+    if is_dismissed(idea, records):
+        raise FallsShort("the same value was dismissed in a zone above")
+    return idea
+
+
+def _was_corrected(answers: list[dict[str, Any]]) -> bool:
+    given = {row["decision"]: (row["verdict"], datetime.fromisoformat(row["answered_at"])) for row in answers}
+    standing = (Answer.objects.filter(pk__in=chunk).values_list("pk", "verdict", "at") for chunk in chunks(given))
+    return any(given[pk] != (verdict, at) for rows in standing for pk, verdict, at in rows)

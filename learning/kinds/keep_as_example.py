@@ -1,0 +1,93 @@
+"""Keeps one answered action as an example of a policy that asked about it or blocked it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from learning.kinds.base import FallsShort, Idea, Kind, aip_of
+from learning.models import NearMiss, Proposal
+from learning.records import Answered, Records
+from policies.decisions.models import Decision
+from policies.digests import digest
+from policies.engine.effects import Action
+from policies.engine.summaries import shortened, summarize
+from policies.examples import keep_example, remove_example
+from policies.models import Example
+from policies.snapshot import Snapshot
+from zones.writing import Actor
+
+
+class KeepAsExample(Kind):
+    name = "keep_as_example"
+    label = "Keep as an example"
+    undo_label = "Remove example"
+    returns_after_expiry = False
+    model = Example
+
+    def find(self, records: Records) -> Iterator[Idea | NearMiss]:
+        kept = _kept(records)
+        by_action = defaultdict(list)
+        for answer in records.read():
+            by_action[answer.action].append(answer)
+        for action, answers in by_action.items():
+            for aip, key in sorted({objection for answer in answers for objection in answer.objections()}):
+                if (aip, key, action) not in kept and (idea := self._idea(aip, key, answers, records)):
+                    yield idea
+
+    def check_again(self, proposal: Proposal, records: Records) -> Idea:
+        source = Decision.objects.filter(pk=proposal.dossier.answers[0]["decision"]).values_list("action", flat=True)
+        answers = list(records.read(decision__action__in=list(source)))
+        idea = self._idea(proposal.aip, proposal.policy, answers, records)
+        if not idea:
+            raise FallsShort("the zone that the action came from is no longer below the AIP's home")
+        if (proposal.aip, proposal.policy, answers[0].action) in _kept(records, digest=answers[0].action):
+            raise FallsShort("the example already exists")
+        if idea.subject["expect"] != proposal.expect:
+            raise FallsShort("a later answer on the same action goes the other way")
+        return idea
+
+    def after(self, idea: Idea, today: Snapshot) -> Snapshot:
+        return today
+
+    def apply(self, by: Actor, proposal: Proposal) -> None:
+        decision = Decision.objects.in_full().get(pk=proposal.dossier.answers[0]["decision"])
+        keep_example(
+            by,
+            aip_of(proposal).policies.get(key=proposal.policy),
+            decision.zone,
+            Action(decision.tool, decision.input, decision.cwd, decision.effects),
+            decision.declarations or {},
+            proposal.expect,
+            proposal=proposal.pk,
+        )
+
+    def undo(self, by: Actor, applied: Example) -> None:
+        remove_example(by, applied)
+
+    def _idea(self, aip_key: str, key: str, answers: Iterable[Answered], records: Records) -> Idea | None:
+        """`answers` are those on one action, newest first."""
+        aip = records.snapshot.aips.get(aip_key)
+        if not aip or key not in aip.rules:
+            return None
+        answers = [answer for answer in answers if answer.zone in records.tree.subtree(aip.home)]
+        if not answers:
+            return None
+        latest = answers[0]
+        target = digest(self.name, aip_key, key, latest.action)
+        if not records.unspoiled([latest], target):
+            return None
+        title = (
+            f"Keep “{shortened(summarize(latest.effects), 100)}” as an example that {aip_key}/{key} "
+            f"in {records.tree[aip.home].name} should {latest.verdict}. No decision changes."
+        )
+        subject = {"aip": aip_key, "policy": key, "expect": latest.verdict}
+        checks = [
+            f"The latest answer on this action is {latest.verdict}.",
+            "The policy does not have this example yet.",
+        ]
+        return Idea(self, aip.home, subject, target, title, "none", [latest], checks=checks)
+
+
+def _kept(records: Records, **conditions: Any) -> set[tuple[Any, ...]]:
+    examples = Example.objects.filter(organization=records.organization, **conditions)
+    return set(examples.values_list("policy__aip__key", "policy__key", "digest"))

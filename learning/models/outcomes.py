@@ -1,0 +1,29 @@
+from django.db import models
+from django.utils import timezone
+
+from zones.models import Organization, Zone
+
+
+class Outcome(models.Model):
+    """What editors did with a proposal. Rows are only appended, and they outlive the proposal."""
+
+    class Event(models.TextChoices):
+        ACCEPTED = "accepted"
+        DISMISSED = "dismissed"
+        EXPIRED = "expired"
+        UNDONE = "undone"
+
+    organization = models.ForeignKey(Organization, models.CASCADE, related_name="+")
+    zone = models.ForeignKey(Zone, models.CASCADE, related_name="+", db_index=False)
+    proposal = models.UUIDField()
+    kind = models.CharField(max_length=32)
+    target = models.UUIDField()
+    event = models.CharField(max_length=9, choices=Event)
+    score = models.FloatField()
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("proposal", "event", name="one_outcome_per_event")]
+
+    def __str__(self) -> str:
+        return f"{self.proposal} {self.event}"

@@ -1,0 +1,117 @@
+"""The nightly run: expire, withdraw, build, notify and purge. Every step can be repeated."""
+
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from learning.models import Dossier, NearMiss, Proposal, Run
+from learning.models.proposals import KEPT_AFTER_CLOSING
+from learning.planning import Plan, plan_run
+from learning.proposals import expire_overdue, save_figures, withdraw
+from learning.schedule import is_due
+from learning.turns import turn
+from policies.decisions.purging import purge_decisions
+from zones.audit.recording import record
+from zones.errors import Forbidden
+from zones.models import Organization, User
+from zones.roles import Role
+from zones.writing import SYSTEM, lock
+
+
+class Report(NamedTuple):
+    opened: list[Proposal]
+    waiting: int
+    withdrawn: int
+    expired: int
+    purged: int
+    near_misses: list[NearMiss]
+
+
+def run_now(organization: Organization) -> Report:
+    with turn(organization.pk):
+        return _build(organization)._replace(purged=_purge(organization))
+
+
+def run_for(editor: User) -> list[Proposal]:
+    """Any editor may start the run, and hears only of the proposals in their own zones."""
+    if editor.access.highest < Role.EDITOR:
+        raise Forbidden("This takes the editor role.")
+    return [
+        proposal for proposal in run_now(editor.organization).opened if editor.access.has(Role.VIEWER, proposal.zone_id)
+    ]
+
+
+def build_if_due(organization: Organization) -> bool:
+    """The schedule asks again within a minute, so it need not queue up behind a run in progress."""
+    with turn(organization.pk, wait=False) as had:
+        if due := had and is_due(organization):
+            _build(organization)
+    return due
+
+
+def purge_if_pending(organization: Organization) -> None:
+    """Only ever after a build, so that old answers are offered as examples before they go."""
+    with turn(organization.pk, wait=False) as had:
+        if had and _unpurged(organization).exists():
+            _purge(organization)
+
+
+def backtest(organization: Organization, moment: datetime) -> Report:
+    plan = plan_run(organization.pk, moment)
+    purged = _stale_proposals(organization, moment).count()
+    return Report(plan.opening, plan.waiting, len(plan.withdrawing), len(plan.expiring), purged, plan.near_misses)
+
+
+def _build(organization: Organization) -> Report:
+    now = timezone.now()
+    run, _ = Run.objects.update_or_create(
+        organization=organization, day=organization.day_of(now), defaults={"started_at": now}
+    )
+    try:
+        expired = expire_overdue(organization.pk)
+        plan = plan_run(organization.pk, timezone.now())
+        expired += expire_overdue(organization.pk) if plan.expiring else 0
+        withdrawn = sum(withdraw(proposal, reason) for proposal, reason in plan.withdrawing)
+        for proposal in plan.staying:
+            save_figures(proposal)
+        _open(plan, run)
+    except Exception:
+        Run.objects.filter(pk=run.pk).update(failed_at=timezone.now())
+        raise
+    return Report(plan.opening, plan.waiting, withdrawn, expired, 0, plan.near_misses)
+
+
+@transaction.atomic
+def _open(plan: Plan, run: Run) -> None:
+    lock(run.organization_id)
+    for proposal in plan.opening:
+        proposal.save(force_insert=True)
+        proposal.dossier.save(force_insert=True)
+        record(SYSTEM, "proposal.open", proposal.zone, proposal, proposal.pk, status=proposal.status)
+    NearMiss.objects.filter(organization=run.organization_id).delete()
+    for miss in plan.near_misses:
+        miss.organization_id = run.organization_id
+    NearMiss.objects.bulk_create(plan.near_misses)
+    Run.objects.filter(pk=run.pk).update(finished_at=timezone.now(), failed_at=None, purged=False)
+
+
+def _purge(organization: Organization) -> int:
+    now = timezone.now()
+    purged = _stale_proposals(organization, now).only("pk").delete()[1].get(Proposal._meta.label, 0)
+    evidence = Dossier.objects.filter(proposal__in=Proposal.objects.open().filter(organization=organization))
+    needed = {row["decision"] for answers in evidence.values_list("answers", flat=True) for row in answers}
+    organization.refresh_from_db()
+    purge_decisions(organization.pk, now - timedelta(days=organization.retention_days), keep=needed)
+    _unpurged(organization).update(purged=True)
+    return purged
+
+
+def _stale_proposals(organization: Organization, now: datetime) -> QuerySet[Proposal]:
+    return Proposal.objects.filter(organization=organization, closed_at__lte=now - KEPT_AFTER_CLOSING)
+
+
+def _unpurged(organization: Organization) -> QuerySet[Run]:
+    return organization.runs.filter(finished_at__isnull=False, purged=False)

@@ -1,0 +1,144 @@
+"""What a run, or a second check, reads of one organization's record up to one moment."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from datetime import date, datetime, timedelta
+from functools import cached_property
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.db.models import Count, QuerySet
+
+from learning.models import Dossier, Outcome
+from policies.decisions.impact import WINDOW
+from policies.decisions.models import Answer, Decision, Ruleset
+from policies.engine.deciding import Judgement, decide
+from policies.engine.effects import Effect
+from policies.engine.rules import Ruleset as CompiledRuleset
+from policies.engine.triggers import Key
+from policies.snapshot import Snapshot
+
+
+class Answered(NamedTuple):
+    """An answer, with all that replaying its decision takes."""
+
+    decision: int
+    zone: int
+    verdict: str
+    by: str
+    at: datetime
+    hold: bool
+    action: UUID
+    effects: list[Effect]
+    declarations: dict[str, Any] | None
+    decisive: bool
+    findings: list[dict[str, Any]]  # as recorded
+
+    def replay(self, ruleset: CompiledRuleset) -> Judgement:
+        return decide(ruleset, self.effects, self.declarations, decisive=self.decisive)
+
+    def objections(self) -> Iterator[tuple[str, str]]:
+        """The AIP and policy of each recorded finding that itself asked or blocked."""
+        for finding in self.findings:
+            if finding["outcome"] != "allow" and not finding["overruled"]:
+                yield finding["aip"], finding["policy"]
+
+
+COLUMNS = (
+    *("decision", "decision__zone", "verdict", "by", "at", "hold", "decision__action__digest"),
+    *("decision__action__effects", "decision__declarations", "decision__decisive", "decision__findings"),
+)
+
+
+class DayCount(NamedTuple):
+    zone: int
+    modes: dict[str, str]
+    imported: bool
+    decisions: int
+
+
+class Records:
+    """`within` narrows the answers to one zone's subtree, which is all that one proposal's second check needs."""
+
+    def __init__(self, snapshot: Snapshot, now: datetime, within: int | None = None) -> None:
+        self.snapshot, self.now = snapshot, now
+        self.organization, self.tree = snapshot.organization, snapshot.tree
+        self.window_start = now - WINDOW
+        self._zones = self.tree.subtree(within or self.tree.root.pk)
+        self._loaded: list[Answered] = []
+        self._loaded_from: datetime | None = None
+        self._touching: dict[str, dict[object, list[Answered]]] = {}
+        self._days: dict[date, list[DayCount]] = {}
+
+    def read(self, **conditions: Any) -> Iterator[Answered]:
+        """Answers of any age, newest first, straight from the database."""
+        rows: QuerySet[Any] = Answer.objects.filter(
+            organization=self.organization,
+            at__lte=self.now,
+            decision__at__lte=self.now,
+            decision__outcome__isnull=False,
+        )
+        for row in rows.filter(**conditions).order_by("-at", "-pk").values_list(*COLUMNS).iterator(2000):
+            if row[1] in self._zones:
+                yield Answered(*row)
+
+    def answers(self, since: datetime, zones: Collection[int] | None = None, key: Key | None = None) -> list[Answered]:
+        """Those given since a time, in some zones, on actions that touch a value."""
+        if not self._loaded_from or since < self._loaded_from:
+            # Start enforcing reaches back to a midnight before the window. One read serves both.
+            self._loaded_from = since - timedelta(days=2)
+            self._loaded, self._touching = list(self.read(at__gte=self._loaded_from)), {}
+        found = self._by_value(key[0]).get(key[1], ()) if key else self._loaded
+        return [answer for answer in found if answer.at >= since and (zones is None or answer.zone in zones)]
+
+    def day(self, day: date) -> list[DayCount]:
+        if day not in self._days:
+            start, end = self.organization.start_of(day), self.organization.start_of(day + timedelta(days=1))
+            rows = Decision.objects.settled().filter(zone__in=self._zones, at__gte=start, at__lt=end)
+            counts = rows.values_list("zone", "ruleset", "imported").annotate(Count("at"))
+            self._days[day] = [DayCount(z, self._modes.get(r, {}), imported, n) for z, r, imported, n in counts]
+        return self._days[day]
+
+    def outcomes(self, target: UUID, event: str) -> list[tuple[int, datetime]]:
+        """In which zones, and when, proposals with this target met this event."""
+        return self._outcomes.get((target, event), [])
+
+    def unspoiled(self, answers: list[Answered], target: UUID) -> list[Answered]:
+        """Without the answers given, in its subtree, before an undo of this change."""
+        undos = self.outcomes(target, Outcome.Event.UNDONE)
+        return [a for a in answers if not any(a.at <= at and a.zone in self.tree.subtree(z) for z, at in undos)]
+
+    def spent_below(self, target: UUID, zone_id: int) -> set[int]:
+        """The decisions whose answers were the evidence of a narrower zone's proposal, whatever became of it."""
+        below = self.tree.subtree(zone_id) - {zone_id}
+        return {decision for zone, decisions in self._spent.get(target, ()) if zone in below for decision in decisions}
+
+    def _by_value(self, field: str) -> dict[object, list[Answered]]:
+        if field not in self._touching:
+            self._touching[field] = defaultdict(list)
+            for answer in self._loaded:
+                for value in {effect[field] for effect in answer.effects if field in effect}:
+                    self._touching[field][value].append(answer)
+        return self._touching[field]
+
+    @cached_property
+    def _modes(self) -> dict[int, dict[str, str]]:
+        return dict(Ruleset.objects.filter(organization=self.organization).values_list("pk", "modes"))
+
+    @cached_property
+    def _outcomes(self) -> dict[tuple[UUID, str], list[tuple[int, datetime]]]:
+        found = defaultdict(list)
+        rows = Outcome.objects.filter(organization=self.organization).exclude(event=Outcome.Event.ACCEPTED)
+        for target, event, zone_id, at in rows.values_list("target", "event", "zone", "at"):
+            found[target, event].append((zone_id, at))
+        return found
+
+    @cached_property
+    def _spent(self) -> dict[UUID, list[tuple[int, list[int]]]]:
+        found = defaultdict(list)
+        rows = Dossier.objects.filter(proposal__organization=self.organization, proposal__opened_at__lte=self.now)
+        for target, zone_id, answers in rows.exclude(proposal__table="").values_list(
+            "proposal__target", "proposal__zone", "answers"
+        ):
+            found[target].append((zone_id, [answer["decision"] for answer in answers]))
+        return found
