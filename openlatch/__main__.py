@@ -1,0 +1,3 @@
+from openlatch.cli import main
+
+main()

@@ -1,0 +1,37 @@
+"""The `openlatch` command: Django's own, with a short help and a separate data folder for the demo."""
+
+import os
+import sys
+
+from django.core.management import execute_from_command_line, find_commands, load_command_class
+
+from openlatch.home import data_folder
+
+SERVICES = ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "OPENLATCH_URL", "OIDC_")
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "openlatch.settings")
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["demo"]:
+        os.environ["OPENLATCH_HOME"] = str(data_folder() / "demo")
+        for name in [name for name in os.environ if name.startswith(SERVICES)]:
+            del os.environ[name]
+    if arguments in ([], ["-h"], ["--help"]):
+        print(_usage())
+    elif arguments == ["--version"]:
+        from importlib.metadata import version
+
+        print(version("openlatch"))
+    else:
+        execute_from_command_line(["openlatch", *arguments])
+
+
+def _usage() -> str:
+    import django
+
+    django.setup()
+    names = sorted(find_commands(os.path.join(os.path.dirname(__file__), "management")))
+    lines = [f"  {name:<9} {load_command_class('openlatch', name).help}" for name in names]
+    footer = "`openlatch COMMAND --help` explains one. `openlatch help` also lists Django's own commands."
+    return "\n".join(["usage: openlatch COMMAND [OPTIONS]", "", *lines, "", footer])

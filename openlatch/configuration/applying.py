@@ -1,0 +1,206 @@
+"""Makes an organization match a configuration, all or nothing, through the same write functions as the console."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
+
+from django.db import transaction
+from django.db.models import Max
+
+from openlatch.configuration.document import CONFIGURATION, AIPSection, Configuration, ZoneSection
+from openlatch.configuration.pruning import Named, prune_unnamed
+from policies import aips
+from policies.attachments import set_mode
+from policies.dictionaries import add_entry, add_table, clean_value
+from policies.differences import Difference, differences
+from policies.documents import Invalid, Problem, parse, repeated_keys
+from policies.engine.conditions import unknown_name
+from policies.models import Attachment, Table
+from policies.snapshot import Snapshot, load_snapshot
+from zones import zones
+from zones.errors import BadInput, Conflict, Refusal
+from zones.members import set_role
+from zones.models import AuditEntry, Organization, Zone
+from zones.organizations import create_organization, update_organization
+from zones.roles import Role
+from zones.tree import Tree
+from zones.writing import SYSTEM, lock
+
+
+@dataclass
+class Applied:
+    before: Snapshot | None
+    after: Snapshot
+    writes: list[AuditEntry]
+    differences: dict[str, list[Difference]] = field(default_factory=dict)  # by AIP
+    notes: list[str] = field(default_factory=list)
+
+
+def apply_configuration(
+    given: object, *, dry_run: bool = False, prune: bool = False, force: bool = False, only: str | None = None
+) -> Applied:
+    """A dry run is the real run, rolled back. Raises Invalid, with each problem's place in the document."""
+    configuration = parse(CONFIGURATION, given)
+    problems = [
+        *repeated_keys((zone.key for zone in configuration.zones), ("zones",)),
+        *repeated_keys((aip.key for aip in configuration.aips), ("aips",)),
+    ]
+    if only and only != configuration.organization.key:
+        problems.append(Problem(("organization", "key"), f'this is not the organization "{only}"'))
+    if problems:
+        raise Invalid(problems)
+    with transaction.atomic():
+        applied = _Applier(configuration, prune, force).run()
+        transaction.set_rollback(dry_run)
+    return applied
+
+
+@contextmanager
+def at(*place: str | int) -> Iterator[None]:
+    """Gives a write function's refusal the place in the document that asked for the write."""
+    try:
+        yield
+    except Invalid as invalid:
+        raise invalid.within(*place) from None
+    except Refusal as refusal:
+        raise Invalid([Problem(place, refusal.detail)]) from None
+
+
+class _Applier:
+    def __init__(self, configuration: Configuration, prune: bool, force: bool) -> None:
+        self.configuration, self.prune, self.force = configuration, prune, force
+        self.named = Named()
+        self.differences: dict[str, list[Difference]] = {}
+        self.notes: list[str] = []
+
+    def run(self) -> Applied:
+        configuration, before, last_write = self.configuration, None, 0
+        if existing := Organization.objects.filter(key=configuration.organization.key).first():
+            lock(existing.pk)
+            before = load_snapshot(existing.pk)
+            last_write = AuditEntry.objects.aggregate(last=Max("pk"))["last"]
+        self.organization = existing or self._create_organization()
+        self._settings()
+        self.tables = self._tables()
+        tree = Tree(self.organization.pk)
+        self.root, self.zones = tree.root, tree.by_key
+        for index, zone in _parents_first(configuration.zones):
+            with at("zones", index):
+                self._dictionary(self._zone(zone), zone)
+        self._members()
+        for index, aip in enumerate(configuration.aips):
+            with at("aips", index):
+                self._aip(aip)
+        if self.prune:
+            prune_unnamed(self.organization, self.named, self.force)
+        writes = AuditEntry.objects.filter(organization=self.organization, pk__gt=last_write).select_related("zone")
+        return Applied(
+            before, load_snapshot(self.organization.pk), list(writes.order_by("pk")), self.differences, self.notes
+        )
+
+    def _create_organization(self) -> Organization:
+        section = self.configuration.organization
+        root = next(((zone.key, zone.name or zone.key) for zone in self.configuration.zones if not zone.parent), None)
+        return create_organization(section.key, section.name or section.key, root=root)
+
+    def _settings(self) -> None:
+        section = self.configuration.organization
+        values = section.settings.model_dump(exclude_none=True) | section.model_dump(
+            include={"name", "timezone"}, exclude_none=True
+        )
+        if self.prune:
+            values = {name: Organization._meta.get_field(name).get_default() for name in Organization.SETTINGS} | values  # type: ignore[union-attr]
+        with at("organization", "timezone"):  # the only value that the document's shape does not settle
+            update_organization(SYSTEM, self.organization, **values)
+
+    def _tables(self) -> dict[str, Table]:
+        tables = {table.name: table for table in self.organization.tables.all()}
+        for name, holds in self.configuration.tables.items():
+            with at("tables", name):
+                tables[name] = tables.get(name) or add_table(SYSTEM, self.organization.pk, name, holds)
+                if tables[name].field != holds:
+                    raise Conflict(f"the table holds {tables[name].field} values, which cannot change; use a new name")
+            self.named.tables.add(tables[name].pk)
+        return tables
+
+    def _zone(self, section: ZoneSection) -> Zone:
+        zone, parent = self.zones.get(section.key), section.parent and self._known_zone(section.parent, "parent")
+        if zone:
+            with at("parent"):
+                if parent:
+                    zones.move_zone(SYSTEM, zone, parent)
+            zones.change_zone(SYSTEM, zone, name=section.name, ask=section.ask or ("" if self.prune else None))
+        elif parent:
+            zone = zones.add_zone(SYSTEM, parent, section.key, section.name or section.key, section.ask or "")
+        else:
+            raise BadInput(f'the zone "{section.key}" needs a parent, since "{self.root.key}" is the root')
+        self.zones[zone.key] = zone
+        self.named.zones.add(zone.pk)
+        return zone
+
+    def _dictionary(self, zone: Zone, section: ZoneSection) -> None:
+        own = {(entry.table_id, entry.value, entry.glob): entry for entry in zone.entries.all()}
+        for name, entries in section.dictionary.items():
+            if not (table := self.tables.get(name)):
+                raise Invalid([Problem(("dictionary", name), unknown_name("table", name, list(self.tables)))])
+            self.named.tables.add(table.pk)
+            for index, written in enumerate(entries or ()):
+                with at("dictionary", name, index):
+                    glob = written.glob is not None
+                    if glob == (written.value is not None):
+                        raise BadInput("an entry is one value, or {glob: PATTERN}")
+                    key = table.pk, clean_value(table.field, written.glob if glob else written.value, glob), glob
+                    own[key] = own.get(key) or add_entry(SYSTEM, zone, table, key[1], glob=glob)
+                self.named.entries.add(own[key].pk)
+
+    def _members(self) -> None:
+        members = self.configuration.members
+        held = (f"{member.email.lower()} in {member.zone or self.root.key}" for member in members)
+        if problems := list(repeated_keys(held, ("members",))):
+            raise Invalid(problems)
+        for index, member in enumerate(members):
+            with at("members", index):
+                zone = self._known_zone(member.zone or self.root.key, "zone")
+                if grant := set_role(SYSTEM, zone, member.email, Role.named(member.role)):
+                    self.named.grants.add(grant.pk)
+
+    def _aip(self, section: AIPSection) -> None:
+        home = self._known_zone(section.zone, "zone") if section.zone else None
+        aip = self.organization.aips.filter(key=section.key).first()
+        aip = aip or aips.add_aip(SYSTEM, home or self.root, section.key, section.name or section.key)
+        with at("zone"):
+            aips.change_aip(SYSTEM, aip, name=section.name or aip.name, home=home or aip.zone)
+        self.named.aips.add(aip.pk)
+        if section.policies is not None:
+            written = [intent.model_dump(exclude_defaults=True) for intent in section.policies]
+            current, policies = aip.current(), aips.checked_policies(aip, written)
+            self.notes += [f"{aip.key}: {note}" for note in aips.consequences(aip, policies)]
+            if aips.ratify(SYSTEM, aip, policies) and current:
+                self.differences[aip.key] = differences(current.policies, policies)
+        for key, mode in section.attach.items():
+            zone = self._known_zone(key, "attach", key)
+            with at("attach", key):
+                learned = Attachment.objects.filter(aip=aip, zone=zone, proposal__isnull=False).exclude(mode=mode)
+                if not self.force and learned.exists():
+                    raise Conflict(
+                        f"an accepted proposal enforces {aip.key} in {key}; write enforce, or lower it with --force"
+                    )
+                set_mode(SYSTEM, aip, zone, mode)
+            self.named.attachments.add((aip.pk, zone.pk))
+
+    def _known_zone(self, key: str, *place: str) -> Zone:
+        if key not in self.zones:
+            raise Invalid([Problem(place, unknown_name("zone", key, list(self.zones)))])
+        self.named.zones.add(self.zones[key].pk)
+        return self.zones[key]
+
+
+def _parents_first(sections: list[ZoneSection]) -> list[tuple[int, ZoneSection]]:
+    indexes = {section.key: index for index, section in enumerate(sections)}
+    parents = {indexes[s.key]: [indexes[s.parent]] if s.parent in indexes else [] for s in sections}
+    try:
+        return [(index, sections[index]) for index in TopologicalSorter(parents).static_order()]
+    except CycleError as cycle:
+        loop = " > ".join(sections[index].key for index in cycle.args[1])
+        raise Invalid([Problem(("zones", cycle.args[1][0], "parent"), f"these zones form a loop: {loop}")]) from None

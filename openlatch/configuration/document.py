@@ -1,0 +1,87 @@
+"""The configuration file's shape. Its JSON Schema is generated from these classes."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, TypeAdapter
+
+from policies.documents import Document, Key, Name
+from policies.engine.effects import FIELDS
+from policies.intents import MAX_POLICIES, Intent
+from zones.models.organizations import WEEKDAYS
+
+
+def _weekday(given: object) -> object:
+    """Takes `Sunday` and `sun` too."""
+    name = str(given).strip().lower()
+    return next((day for day in WEEKDAYS if name in (day, day[:3])), given)
+
+
+def _as_entry(given: object) -> object:
+    return given if isinstance(given, dict) else {"value": str(given).lower() if isinstance(given, bool) else given}
+
+
+Weekday = Annotated[Literal[WEEKDAYS], BeforeValidator(_weekday)]  # type: ignore[valid-type]
+FieldName = Literal[FIELDS]  # type: ignore[valid-type]
+
+
+class Settings(Document):
+    min_reviewers: int | None = Field(default=None, ge=1, le=100)
+    quiet_days: list[Weekday] | None = None
+    max_open_examples: int | None = Field(default=None, ge=0, le=50)
+    interrupts_per_week: int | None = Field(default=None, ge=0, le=1000)
+    retention_days: int | None = Field(default=None, ge=1, le=36500)
+    hold_minutes: int | None = Field(default=None, ge=1, le=1440)
+
+
+class OrganizationSection(Document):
+    key: Key
+    name: Name | None = None
+    timezone: Name | None = None
+    settings: Settings = Settings()
+
+
+class WrittenEntry(Document):
+    value: str | None = None
+    glob: str | None = None
+
+
+Entry = Annotated[WrittenEntry, BeforeValidator(_as_entry, json_schema_input_type=str | int | WrittenEntry)]
+
+
+class ZoneSection(Document):
+    key: Key
+    name: Name | None = None
+    parent: Key | None = None
+    ask: Literal["prompt", "flag", "hold"] | None = None
+    dictionary: dict[Key, list[Entry] | None] = {}
+
+
+class MemberSection(Document):
+    email: Name
+    role: Literal["viewer", "reviewer", "editor", "admin"]
+    zone: Key | None = Field(default=None, description="The root zone, if left out.")
+
+
+class AIPSection(Document):
+    key: Key
+    name: Name | None = None
+    zone: Key | None = Field(default=None, description="The home zone. For a new AIP, the root zone if left out.")
+    attach: dict[Key, Literal["off", "monitor", "enforce"]] = {}
+    policies: list[Intent] | None = Field(default=None, max_length=MAX_POLICIES)
+
+
+class Configuration(Document):
+    """An OpenLatch organization."""
+
+    organization: OrganizationSection
+    tables: dict[Key, FieldName] = {}
+    zones: list[ZoneSection] = Field(default=[], max_length=5000)
+    members: list[MemberSection] = []
+    aips: list[AIPSection] = []
+
+
+CONFIGURATION = TypeAdapter(Configuration)
+
+
+def json_schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **CONFIGURATION.json_schema()}

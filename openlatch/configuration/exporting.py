@@ -1,0 +1,66 @@
+from collections import defaultdict
+from typing import Any
+
+from django.db import transaction
+
+from policies.intents import in_written_order
+from policies.models import Entry
+from policies.snapshot import load_snapshot
+from zones.models import Grant, Organization
+from zones.writing import lock
+
+
+@transaction.atomic
+def export_configuration(organization: Organization) -> dict[str, Any]:
+    """The document that `apply` would find nothing to change in."""
+    lock(organization.pk)
+    today = load_snapshot(organization.pk)
+    tree = today.tree
+    dictionaries: dict[int, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
+    entries = Entry.objects.filter(table__organization=organization).values_list("table__name", "glob", "value", "zone")
+    for table, glob, value, zone_id in sorted(entries):
+        dictionaries[zone_id][table].append({"glob": value} if glob else value)
+    grants = Grant.objects.filter(user__organization=organization)
+    return {
+        "organization": {
+            "key": organization.key,
+            "name": organization.name,
+            "timezone": organization.timezone,
+            "settings": {name: getattr(organization, name) for name in Organization.SETTINGS},
+        },
+        "tables": dict(sorted(today.fields.items())),
+        "zones": [
+            _without_empty(
+                key=zone.key,
+                name=zone.name,
+                parent=zone.parent_id and tree[zone.parent_id].key,
+                ask=zone.ask,
+                dictionary=dict(dictionaries[zone.pk]),
+            )
+            for zone in tree
+        ],
+        "members": [
+            {"email": email, "role": role, "zone": zone}
+            for email, zone, role in sorted(
+                grants.values_list("user__email", "content_object__key", "permission__codename")
+            )
+        ],
+        "aips": [
+            _without_empty(
+                key=key,
+                name=aip.name,
+                zone=tree[aip.home].key,
+                attach={
+                    zone.key: today.modes[key, zone.pk]
+                    for zone in tree
+                    if (key, zone.pk) in today.modes and aip.home in tree.lineage(zone.pk)
+                },
+            )
+            | ({"policies": [in_written_order(rule.source) for rule in aip.rules.values()]} if aip.version else {})
+            for key, aip in sorted(today.aips.items())
+        ],
+    }
+
+
+def _without_empty(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value}

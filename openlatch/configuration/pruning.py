@@ -1,0 +1,64 @@
+"""Removes what a configuration does not name."""
+
+from dataclasses import dataclass, field
+
+from policies.aips import remove_aip
+from policies.attachments import set_mode
+from policies.dictionaries import remove_entry, remove_table
+from policies.models import Attachment, Entry, Example, Policy
+from policies.snapshot import load_snapshot
+from zones.errors import Conflict
+from zones.members import set_role
+from zones.models import Grant, Organization
+from zones.tree import Tree
+from zones.writing import SYSTEM
+from zones.zones import delete_zone
+
+
+@dataclass
+class Named:
+    tables: set[int] = field(default_factory=set)
+    zones: set[int] = field(default_factory=set)
+    entries: set[int] = field(default_factory=set)
+    grants: set[int] = field(default_factory=set)
+    aips: set[int] = field(default_factory=set)
+    attachments: set[tuple[int, int]] = field(default_factory=set)
+
+
+def prune_unnamed(organization: Organization, named: Named, force: bool) -> None:
+    tree = Tree(organization.pk)
+    kept_zones = {above for pk in named.zones for above in tree.lineage(pk)} | {tree.root.pk}
+    zones = [zone for zone in tree if zone.pk not in kept_zones]
+    aips = [aip for aip in organization.aips.all() if aip.pk not in named.aips]
+    entries = [e for e in Entry.objects.filter(table__organization=organization) if e.pk not in named.entries]
+    attached = Attachment.objects.filter(aip__organization=organization)
+    attachments = [a for a in attached if (a.aip_id, a.zone_id) not in named.attachments]
+
+    examples = Example.objects.filter(policy__aip__in=aips) | Example.objects.filter(zone__in=zones)
+    doomed: list[Entry | Attachment | Example | Policy] = [
+        *entries,
+        *attachments,
+        *examples,
+        *Policy.objects.filter(aip__in=aips),
+    ]
+    if not force and (learned := [str(row) for row in doomed if row.proposal]):
+        raise Conflict(
+            f"--prune would remove what accepted proposals added: {'; '.join(learned[:10])}. "
+            "Put it in the file (`openlatch export` shows how), or remove it with --force."
+        )
+
+    for attachment in attachments:
+        set_mode(SYSTEM, attachment.aip, attachment.zone, None)
+    for aip in aips:
+        remove_aip(SYSTEM, aip)
+    for entry in entries:
+        remove_entry(SYSTEM, entry)
+    for grant in Grant.objects.filter(user__organization=organization):
+        if grant.pk not in named.grants:
+            set_role(SYSTEM, grant.content_object, grant.user.email, None)
+    for zone in reversed(zones):
+        delete_zone(SYSTEM, zone)
+    today = load_snapshot(organization.pk)
+    for table in organization.tables.all():
+        if table.pk not in named.tables and not today.readers(table.name, tree.root.pk):
+            remove_table(SYSTEM, table)

@@ -1,0 +1,40 @@
+import io
+import json
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import CommandError
+from django.utils import timezone
+
+from openlatch.management import base
+from policies.decisions.api.serializers import DecisionSerializer
+from policies.decisions.importing.lines import BadLine, read_lines
+from policies.decisions.recording import settled_decision
+from policies.decisions.records import parse_record
+from policies.snapshot import load_snapshot
+from zones.errors import Refusal
+
+
+class Command(base.Command):
+    help = "Decide the actions on standard input (JSON Lines) and print each decision. Records nothing."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--zone", metavar="KEY", help="the root zone by default")
+
+    def handle(self, zone: str | None, **options: Any) -> None:
+        here = self.zone(zone)
+        ruleset = load_snapshot(here.organization_id).ruleset(here.pk)
+        serializer, bad_lines = DecisionSerializer(), 0
+        for item in read_lines(io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8", errors="surrogateescape")):
+            try:
+                if isinstance(item, BadLine):
+                    raise Refusal(item.cause)
+                record = parse_record(item[1] | {"at": item[1].get("at") or timezone.now(), "answer": None})
+            except Refusal as refusal:
+                bad_lines += 1
+                self.complain(f"stdin:{item[0]}: {refusal.detail}")
+            else:
+                self.say(json.dumps(serializer.to_representation(settled_decision(ruleset, record, zone=here))))
+        if bad_lines:
+            raise CommandError(f"Lines that could not be read: {bad_lines}.")

@@ -1,0 +1,21 @@
+import json
+from argparse import ArgumentParser
+from typing import Any
+
+from openlatch.configuration.document import json_schema
+from openlatch.configuration.exporting import export_configuration
+from openlatch.management import base
+from policies.yaml_source import to_yaml
+
+
+class Command(base.Command):
+    help = "Print the configuration, in the format that `apply` reads."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--schema", action="store_true", help="print the format's JSON Schema instead")
+
+    def handle(self, schema: bool, **options: Any) -> None:
+        if schema:
+            self.stdout.write(json.dumps(json_schema(), indent=2))
+        else:
+            self.stdout.write(to_yaml(export_configuration(self.organization())))

@@ -1,0 +1,40 @@
+"""Runs gunicorn inside the `serve` command."""
+
+import socket
+from typing import Any
+
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.db import connections
+from gunicorn.app.base import BaseApplication
+
+from openlatch import scheduler
+
+DEFAULT_PORT = 8000
+THREADS = 8
+
+
+class Server(BaseApplication):
+    def __init__(self, listener: socket.socket, workers: int) -> None:
+        self.options = {
+            "bind": f"fd://{listener.detach()}",
+            "workers": workers,
+            "worker_class": "gthread",
+            "threads": THREADS,
+            "preload_app": True,
+            "graceful_timeout": 5,
+            "loglevel": "warning",
+            "control_socket_disable": True,
+        }
+        if not settings.REDIS_URL:
+            self.options["post_worker_init"] = lambda worker: scheduler.start()
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self.options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        application = get_wsgi_application()
+        connections.close_all()  # the workers are forked from here, and must not share one
+        return application

@@ -1,0 +1,41 @@
+import os
+import shutil
+from datetime import UTC, datetime
+
+import pytest
+import time_machine
+
+from tests.world import World, configuration
+
+START = datetime(2026, 3, 18, 12, tzinfo=UTC)  # a Wednesday
+
+
+@pytest.fixture
+def corp(db):
+    """The organization in organization.yaml."""
+    return World()
+
+
+@pytest.fixture
+def rival(db):
+    """Another organization with the same keys and emails."""
+    return World(configuration("rival"))
+
+
+@pytest.fixture
+def clock():
+    """Stops time at START. List it before `corp`, and move it with `shift` or `move_to`."""
+    with time_machine.travel(START, tick=False) as traveller:
+        yield traveller
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Finds a program on PATH. Without it the test is skipped, or under CI=true fails."""
+
+    def find(*names):
+        if not (found := next(filter(None, map(shutil.which, names)), None)):
+            (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{names[0]} is not installed")
+        return found
+
+    return find

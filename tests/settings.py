@@ -1,0 +1,20 @@
+"""The product's own settings, in a throwaway data folder. DATABASE_URL runs the suite on PostgreSQL."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["OPENLATCH_HOME"] = tempfile.mkdtemp(prefix="openlatch-test-")
+atexit.register(shutil.rmtree, os.environ["OPENLATCH_HOME"], ignore_errors=True)
+for name in [name for name in os.environ if name.startswith(("REDIS_URL", "EMAIL_URL", "OPENLATCH_URL", "OIDC_"))]:
+    del os.environ[name]
+
+from openlatch.settings import *  # noqa: E402, F403
+from openlatch.settings import DATABASES, OPENLATCH_HOME  # noqa: E402
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+if "sqlite" in DATABASES["default"]["ENGINE"]:
+    # A file, so that threads and live servers lock as they do in use.
+    DATABASES["default"]["TEST"] = {"NAME": str(OPENLATCH_HOME / "test.sqlite3")}
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
