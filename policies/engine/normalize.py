@@ -12,7 +12,7 @@ ECOSYSTEMS = ("pypi", "npm", "cargo", "go", "gem", "brew", "apt", "apk", "rpm", 
 _HOST = r"[a-z0-9_*-]+(?:\.[a-z0-9_*-]+)*"
 _NUMBERS = r"(?:(?:0x[0-9a-f]+|[0-9]+)\.){0,3}(?:0x[0-9a-f]+|[0-9]+)"
 _PYPI_PACKAGE = r"(?s)([a-z0-9*][a-z0-9._*-]*+)\s*+(?:[\[(<>=!~;@].*)?"
-_OTHER_PACKAGE = r"(?s)(@?[\w*][\w.+*/~-]*+)(?:[@=:<>].*)?"
+_OTHER_PACKAGE = r"(?s)(@?[A-Za-z0-9*][\w.+*/~-]*+)(?:[@=:<>].*)?"
 
 
 def normalize(field: str, value: object) -> Value:

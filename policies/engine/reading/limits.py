@@ -14,7 +14,7 @@ MAX_INPUT_LENGTH = 65_536  # of all other arguments together
 MAX_INPUT_DEPTH = 8
 
 CUT = "[cut]"  # marks stored text that is incomplete, so that it stays unreadable
-OMITTED = "[content omitted]"
+OMITTED = "[omitted]"
 
 
 class Unreadable(Exception):

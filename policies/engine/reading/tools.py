@@ -29,7 +29,7 @@ _WRITER = r"write|edit|patch|replace|insert|append|upload|notebook|(?:create|upd
 
 def unreadable(tool: str, command: str = "") -> Effect:
     effect: Effect = {field: UNKNOWN for field in FIELDS if field != "mcp_server"}
-    effect.update(tool=tool, command=command or UNKNOWN)
+    effect.update(tool=tool, command=command.strip() or UNKNOWN)
     if REDACTED in command:
         effect["secret"] = True
     return effect

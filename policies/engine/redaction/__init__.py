@@ -16,13 +16,14 @@ WORD_BREAK = "\x1f"
 _ROUNDS = 5
 _FORMAT_HINTS = [(hint, pattern) for hints, pattern in FORMATS.items() for hint in hints.split()]
 _LEAD_HINTS = [(hint, pattern) for hints, pattern in LEADS.items() for hint in hints.split()]
-_NAMED = NAME_ENDING + r"""(?:\\?["'])?(?P<joint>[ \t]{0,8}(?::=|=>|[:=](?![=:]))[ \t]{0,8}|[ \x1f])"""
+_NAMED = NAME_ENDING + r"""(?:\\?["'](?= *+[:=]))?(?P<joint>[ \t]{0,8}(?::=|=>|[:=](?![=:]))[ \t]{0,8}|[ \x1f])"""
 _SCHEME = r"(?i)(?:bearer|basic|token|digest|negotiate|apikey|bot) +"
 _VALUE = (
     r"""\\"((?:[^"\\\n\x1f]|\\[^"\n\x1f])*+)\\"|"((?:[^"\\\n\x1f]|\\[^\n\x1f])*+)"|'([^'\n\x1f]*+)'"""
     r"""|["']?((?:\[redacted\]|\\[^\s"'n]|[^\s"'`\\;&|<>(){}\]])++)"""
 )
 _NO_SECRET = r"(?i:true|false|null|none|nil|str|string)[,.]?|\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|\$\{\w+\}|\$|\$[({].*[)}]|\*+"
+_KEY_FILE = r"""["']?(?:~|\.\.?|/[a-z]{3,12}|/Users)/"""
 _DECLARATION = r"""openlatch:(?:[ \t,;]{0,8}[\w.-]{1,64}=(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[^\s,;"'`()]+))+"""
 
 
@@ -93,8 +94,12 @@ def _named_values(text: str) -> Iterator[Span]:
         if joint.isspace():
             if not name.startswith("-") or name.startswith(("--no-", "--with-")) or text.startswith("-", position):
                 continue
+            if lead.endswith("|"):  # one of a search pattern's alternatives
+                continue
         elif lead.endswith("//") and joint == ":":
             continue  # a URL's user or host, as in `https://x-access-token:…@example.com`
+        if name.endswith(("_key", "credentials")) and re.compile(_KEY_FILE).match(text, position):
+            continue
         if scheme := re.compile(_SCHEME).match(text, position):
             position = scheme.end()
         header = joint[0] == ":" and ("-" in name or name in ("authorization", "cookie"))

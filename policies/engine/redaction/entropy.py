@@ -8,7 +8,9 @@ MIN_SINGLE_CASE_LENGTH = 32
 MAX_SHARE_IN_WORDS = 0.6
 
 _RUN = re.compile(rf"[A-Za-z0-9+/_-]{{{MIN_LENGTH},}}={{0,2}}")
+_TIMESTAMP = r"\d{4}-?\d\d-?\d\dT\d\d[\d-]{0,14}Z?"
 _DIGEST_PREFIXES = ("sha1-", "sha256-", "sha384-", "sha512-")
+_ID_PREFIXES = ("toolu_", "call_")  # agents name files after their own tool calls
 # A word has a vowel and no long row of consonants. Hexadecimal ids and numbers count as words.
 _WORD = r"(?<![A-Za-z0-9])(?:[0-9a-f]{4,}|[0-9A-F]{4,}|[A-Z]{3,12}|[a-z]{2,12})(?![A-Za-z0-9])|\d{4,}|[A-Z]?[a-z]{2,}"
 
@@ -23,7 +25,7 @@ def random_spans(text: str) -> Iterator[tuple[int, int]]:
             continue
         start = run.start()
         for segment in found.split("/"):
-            if len(segment) >= MIN_LENGTH and _is_random(segment):
+            if len(segment) >= MIN_LENGTH and not segment.startswith(_ID_PREFIXES) and _is_random(segment):
                 yield start, start + len(segment)
             start += len(segment) + 1
 
@@ -37,6 +39,7 @@ def _is_base64(run: str) -> bool:
 
 
 def _is_random(text: str) -> bool:
+    text = re.sub(_TIMESTAMP, "", text)
     letters = text.rstrip("=").replace("-", "").replace("_", "").replace("/", "")
     if len(letters) < MIN_LENGTH:
         return False

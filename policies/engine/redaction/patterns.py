@@ -18,7 +18,8 @@ FORMATS = {
     "aiza ya29. gocspx-": r"(AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,})",
     "npm_ hf_ gsk_ r8_ lin_api_ ntn_ xai-": _START + r"((?:npm_|hf_|gsk_|r8_|lin_api_|ntn_|xai-)[A-Za-z0-9]{30,})",
     "pypi-": r"(pypi-Ag[\w-]{20,})",
-    "_v1_ shpat_ shpss_ shpca_ dapi sbp_ rubygems_": r"((?:do[opr]_v1_|shp(?:at|ss|ca)_|dapi|sbp_|rubygems_)[a-f0-9]{32,})",
+    "_v1_ shpat_ shpss_ shpca_": r"((?:do[opr]_v1_|shp(?:at|ss|ca)_)[a-f0-9]{32,})",
+    "dapi sbp_ rubygems_": r"((?:dapi|sbp_|rubygems_)[a-f0-9]{32,})",
     "dckr_pat_ hvs. glsa_ sq0 tskey-": r"((?:dckr_pat_|hvs\.|glsa_|sq0(?:csp|atp)-|tskey-)[\w-]{20,})",
     "sg.": _START + r"(SG\.[\w-]{16,64}\.[\w-]{16,})",
     "age-secret-key-": r"(AGE-SECRET-KEY-1[A-Z0-9]{20,})",
@@ -29,7 +30,7 @@ FORMATS = {
     r"(?:[\r\n ]|\\n)[^\x1f]*?(?:-----END [A-Z ]{0,60}-----|(?=\x1f)|\Z))",
     "bearer": r"(?i)\bbearer +(?=[\w.~+/-]{0,40}\d)([\w.~+/=-]{8,})",
     # `host:80/a@b` and `host:80#@b` are a port and what follows it. Redacting those would change the host.
-    "@": r"""://[^\s/:?#\\]{0,256}:(?![\d\0]*[/?#\\])([^\s@"]{1,256}(?:@[^\s@/?#\\"']{0,256}){0,8})@""",
+    "@": r"""://(?!\[[0-9a-fA-F:])[^\s/:?#\\]{0,256}:(?![\d\0]*[/?#\\])([^\s@"]{1,256}(?:@[^\s@/?#\\"']{0,256}){0,8})@""",
     "sig= key= signature=": r"(?i)[?&](?:sig|key|(?:x-amz-|x-goog-)?signature)=([\w%+/=.-]{8,})",
 }
 
@@ -60,5 +61,8 @@ NAME_HINTS = ("pass", "pw", "secret", "token", "key", "auth", "credential", "coo
 NAME_ENDING = (
     r"(?:(?i:pass(?:word|wd|phrase|code)|secret|token|credentials?|authorization|cookie|secret_key_base"
     r"|(?:api|access|secret|private|account|signing|encryption|master|license|auth|app|subscription)[_.-]?key"
-    r"|[_-]pwd?|[_-]pass|[_-]auth|_pat)|_KEY|(?<![A-Za-z])(?:PASS|AUTH|[Pp]wd|pass|auth)(?==))"
+    r"|[_-]pwd?|[_-]pass|[_-]auth|_pat)|_KEY|(?<![A-Za-z])(?:PASS|AUTH|[Pp]wd|pass|auth)(?==)"
+    # In a variable the telling word may come earlier, as in `API_TOKEN_PROD`, unless what follows describes it.
+    r"|(?:PASSWORD|SECRET|TOKEN|API_KEY)(?:\d{1,3}|(?:_[A-Z0-9]{1,16}+){1,3}+)(?==)"
+    r"(?<!_FILE)(?<!_PATH)(?<!_DIR)(?<!_URL)(?<!_NAME)(?<!_ID)(?<!_TYPE)(?<!_LIMIT)(?<!_COUNT)(?<!_LENGTH)(?<!_TTL))"
 )

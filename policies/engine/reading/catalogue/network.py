@@ -21,8 +21,9 @@ PROGRAMS = {
             "-o --output --output-dir -D --dump-header -c --cookie-jar --trace --trace-ascii --stderr": "write",
             "--etag-save": "write",
             "-T --upload-file --cacert --capath -E --cert --key --netrc-file --etag-compare": "read",
-            "-d --data --data-binary --data-ascii --data-urlencode --json -H --header": "data",
+            "-d --data --data-binary --data-ascii --json -H --header": "data",
             "-F --form": "form",
+            "--data-urlencode": "field",
             "-K --config": "addresses",
             "--resolve --connect-to": "rerouted",
         },
@@ -44,10 +45,10 @@ PROGRAMS = {
         powerful=True,
     ),
     "http https xh": Program(
-        "url data*",
+        "url field*",
         "-a --auth -A --auth-type --timeout -p --print --session --verify --pretty",
         {"-o --output": "write"},
-        subcommands={"GET POST PUT PATCH DELETE HEAD OPTIONS get post put patch delete": Program("url data*")},
+        subcommands={"GET POST PUT PATCH DELETE HEAD OPTIONS get post put patch delete": Program("url field*")},
         powerful=True,
     ),
     "ssh autossh mosh": Program(

@@ -95,7 +95,7 @@ PROGRAMS = {
         },
         depth=1,
     ),
-    "bun": Program("", _NPM_VALUES + " -e --eval", _NPM_OPTIONS, subcommands=_NPM, depth=1, powerful=True),
+    "bun": Program("", _NPM_VALUES, _NPM_OPTIONS | {"--eval -e": "rest"}, subcommands=_NPM, depth=1, powerful=True),
     "npx bunx pnpx": _NPM_TOOL,
     "cargo": Program(
         "",

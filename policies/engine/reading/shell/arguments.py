@@ -14,7 +14,8 @@ _SUBCOMMAND = re.compile(r"[A-Za-z][\w:-]{0,40}")
 
 class Arguments:
     def __init__(self, name: str, program: Program, words: list[Text]) -> None:
-        self.operation = name
+        self.operation = " ".join(name.split())
+        self.root = program
         self.program = program  # the innermost subcommand's entry
         self.uses: list[tuple[str, Text]] = []
         self.rest: list[Text] = []
@@ -24,7 +25,6 @@ class Arguments:
         self._depth = program.depth
         self._operands: list[Text] = []
         self._words = words[::-1]
-        self.missing: list[str] = []  # roles of operands that were left out and stand for `.`
         if program.special == "tar" and words and words[0].isalpha():
             self._words[-1] = made_up("-" + words[0].replace("f", "") + "f" * ("f" in words[0]))
         self._read()
@@ -83,7 +83,7 @@ class Arguments:
 
     def _option(self, word: Text) -> None:
         name, equals, _ = word.partition("=")
-        if word[1] == "-" or not self._levels[-1].clusters or (len(name) > 2 and name in self.program.roles):
+        if word[1] == "-" or not self.root.clusters or (len(name) > 2 and name in self.program.roles):
             self._named(name, word.cut(len(name) + 1) if equals else None)
             return
         for index, letter in enumerate(word[1:64], 2):
@@ -127,4 +127,4 @@ class Arguments:
                 roles[index : index + 1] = [role[:-1]] * max(spare, 0)
                 break
         self.uses += zip((role.rstrip("?") for role in roles), self._operands, strict=False)
-        self.missing = [role.rstrip("?") for role in roles[len(self._operands) :] if role.endswith("?")]
+        self.uses += [(role[:-1], made_up(".")) for role in roles[len(self._operands) :] if role.endswith("?")]

@@ -69,7 +69,7 @@ class Expander(ABC):
                 fields[-1].append(self._hole(part))
             else:
                 for run in re.finditer(r"([ \t\n]+)|[^ \t\n]+", value):
-                    self.ledger.spend(1 + len(value.pieces or ()) // 8)
+                    self.ledger.spend(1)
                     if run[1]:
                         fields.append([])
                     else:

@@ -46,7 +46,6 @@ class Ledger:
     def replace(self, text: Text, spans: Iterable[tuple[int, int]], replacement: str) -> None:
         """Puts the replacement, once, where the literal characters of these spans were typed."""
         for start, end in spans:
-            self.spend(len(text.pieces or ()) // 8)
             for first, last in text.origins(start, end):
                 self.spend(1)
                 self.edits.append((first, last, replacement))

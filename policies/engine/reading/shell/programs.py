@@ -5,28 +5,27 @@ from typing import TYPE_CHECKING
 
 from policies.engine.effects import REDACTED, UNKNOWN, Effect
 from policies.engine.reading import patches
-from policies.engine.reading.addresses import port_of
 from policies.engine.reading.catalogue import find_program
 from policies.engine.reading.limits import OMITTED
 from policies.engine.reading.places import HOLE, known
 from policies.engine.reading.shell import builtins
 from policies.engine.reading.shell.arguments import Arguments
+from policies.engine.reading.shell.destinations import touched_by
 from policies.engine.reading.shell.redirects import Streams
 from policies.engine.reading.shell.scope import UNKNOWN_VALUE, Scope
-from policies.engine.reading.shell.text import Text, compose, join, made_up
-from policies.engine.reading.shell.touches import ROLES
+from policies.engine.reading.shell.text import Text, join, made_up
 
 if TYPE_CHECKING:
     from policies.engine.reading.shell.walker import Walker
 
 _FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
-_PROXIES = ("http_proxy", "https_proxy", "all_proxy", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY")
 
 
 class Launcher:
     def __init__(self, shell: "Walker") -> None:
         self.shell = shell
         self.ledger = shell.ledger
+        self._placeholders: list[str] = []
 
     def launch(self, words: list[Text], scope: Scope, assigned: dict[str, Text], streams: Streams) -> None:
         self.ledger.spend(len(words))
@@ -48,106 +47,87 @@ class Launcher:
             run["secret"] = True
         group = self.ledger.open_group(run)
 
-        folder = scope.folder
+        workspace, folder = self.ledger.workspace, scope.folder
         for target in arguments.values("cd"):
-            folder = self.ledger.workspace.resolve(target, folder)
-        self.ledger.add(
-            group, self._touches(arguments, folder, scope, assigned) + self._content(arguments, folder, streams)
-        )
-        builtins.apply(words, scope, self.ledger.workspace)
+            folder = workspace.resolve(target, folder)
+        self.ledger.spend(0, len(words) * len(folder))
+        self.ledger.add(group, touched_by(arguments, scope.environment() | assigned, workspace, folder))
+        self.ledger.add(group, self._drop_content(arguments, folder, streams))
+        builtins.apply(words, scope, workspace)
 
         if inner_commands or _may_read_script(arguments) or arguments.rest_role or arguments.values("script"):
-            inner = scope if program.same_shell else Scope() if arguments.program.remote else scope.child(assigned)
-            if not arguments.program.remote:
-                inner.folder = folder
+            for assignment in arguments.values("assignment"):
+                assigned = assigned | builtins.assign(Scope(), assignment)
+            if arguments.program.remote:
+                scope, assigned = Scope(), {}
+            elif name == "eval":
+                for variable in assigned:
+                    scope.forget(variable)
+            elif not program.same_shell:
+                scope = scope.child(assigned)
+                scope.folder = folder
             self.shell.descend()
-            self._follow(arguments, inner, streams, command)
+            self._start_command(arguments, scope, assigned, streams)
+            self._start_scripts(arguments, scope, streams, command)
             for inner_words in inner_commands:
-                self.launch(_with_placeholder(inner_words, "{}"), inner, {}, Streams())
+                self.launch(self._with_placeholder(inner_words, "{}"), scope, {}, Streams())
             self.shell.depth -= 1
 
-    def _touches(self, arguments: Arguments, folder: str, scope: Scope, assigned: dict[str, Text]) -> list[Effect]:
-        program = arguments.program
-        uses: list[tuple[str, str]] = [*arguments.uses, *((role, ".") for role in arguments.missing)]
-        if arguments.rest_role == "tool" and not arguments.values(program.installs):
-            uses.append((program.installs, arguments.rest[0]))
-        effects = self._use(uses, folder)
-        ports = arguments.values("port")
-        if program.reaches or program.environment:
-            environment = {name: scope.variables[name] for name in scope.exported if name in scope.variables} | assigned
-            settings = [(role, environment[name]) for name, role in program.environment.items() if name in environment]
-            ports = ports or [value for role, value in settings if role == "port"]
-            if not any("host" in effect for effect in effects):
-                effects += self._use(settings, folder)
-            if program.reaches and not any(effect["verb"] == "network" for effect in effects):
-                effects.append({"verb": "network"})
-            proxies = [("url", environment[name]) for name in _PROXIES if name in environment and program.reaches]
-        else:
-            proxies = []
-        if ports:
-            port: Effect = {"port": port_of(ports[-1])}
-            effects = [effect | port if "host" in effect and "port" not in effect else effect for effect in effects]
-        if program.installs and not any(effect["verb"] == "install" for effect in effects):
-            effects.append({"verb": "install"})
-        return effects + self._use(proxies, folder)
-
-    def _use(self, uses: "list[tuple[str, str]] | list[tuple[str, Text]]", folder: str) -> list[Effect]:
-        workspace = self.ledger.workspace
-        self.ledger.spend(0, len(uses) * len(folder))
-        return [effect for role, value in uses if role in ROLES for effect in ROLES[role](value, workspace, folder)]
-
-    def _content(self, arguments: Arguments, folder: str, streams: Streams) -> list[Effect]:
+    def _drop_content(self, arguments: Arguments, folder: str, streams: Streams) -> list[Effect]:
         """Drops input that is a file's content. Of a patch it keeps the headers, and gives what they touch."""
-        special, stdin = arguments.program.special, streams.stdin
+        special = arguments.program.special
         if special == "apply_patch":
-            patch = next(iter(arguments.values("patch")), stdin)
-            if not isinstance(patch, Text):
-                return self._use([("write", HOLE)], folder)
-            self.ledger.replace(patch, patches.content_spans(patch), "")
-            return self._use(patches.touched(patch) or [("write", HOLE)], folder)
-        saves = special == "saves" or (special == "copies" and streams.saved)
-        if saves and isinstance(stdin, Text) and stdin.pieces:
-            # Only what was typed here goes: a variable that the heredoc mentions may matter to later commands.
-            typed = compose([piece for piece in stdin.pieces if piece[2] is self.shell.source])
-            self.ledger.replace(typed, [(0, len(typed.removesuffix("\n")))], OMITTED)
+            patch, files = next(iter(arguments.values("patch")), streams.stdin), []
+            if isinstance(patch, Text):
+                self.ledger.replace(patch, patches.content_spans(patch), "")
+                files = patches.touched(patch)
+            return [self.ledger.workspace.touch(verb, path, folder) for verb, path in files or [("write", HOLE)]]
+        if streams.typed and (special == "saves" or (special == "copies" and streams.saved)):
+            self.ledger.replace(streams.typed, [(0, len(streams.typed.removesuffix("\n")))], OMITTED)
         return []
 
-    def _follow(self, arguments: Arguments, scope: Scope, streams: Streams, command: str) -> None:
-        program, words, role = arguments.program, arguments.rest, arguments.rest_role
-        for assignment in arguments.values("assignment"):
-            for name in builtins.assign(scope, assignment):
-                scope.export(name)
-        if program.special == "xargs" and words:
+    def _start_command(self, arguments: Arguments, scope: Scope, assigned: dict[str, Text], streams: Streams) -> None:
+        words = arguments.rest
+        if arguments.rest_role not in ("command", "tool") or not words:
+            return
+        if arguments.program.special == "xargs":
             marks = arguments.values("placeholder")
-            words = _with_placeholder(words, marks[-1]) if marks else [*words, UNKNOWN_VALUE]
+            words = self._with_placeholder(words, marks[-1]) if marks else [*words, UNKNOWN_VALUE]
             streams = Streams()
-        if role == "tool":
+        elif arguments.rest_role == "tool":
             words = [words[0].cut(0, len(re.split(r"(?<=.)[@=<>\[]", words[0])[0])), *words[1:]]
-        if role in ("command", "tool") and words:
-            self.launch(words, scope, {}, streams)
+        self.launch(words, scope, assigned, streams)
 
+    def _start_scripts(self, arguments: Arguments, scope: Scope, streams: Streams, command: str) -> None:
         scripts = arguments.values("script")
-        if role == "line" and words:
-            scripts.append(join(words))
-        elif role == "rest" and scripts:
-            scope.arguments = words[1:]
-        elif (
-            _may_read_script(arguments)
-            and not role == "command"
-            and not scripts
-            and isinstance(streams.stdin, Text)
-            and _wants_stdin(arguments)
-        ):
+        if arguments.rest_role == "line":
+            scripts.append(join(arguments.rest))
+        elif scripts:
+            scope.arguments = arguments.rest[1:]
+        elif isinstance(streams.stdin, Text) and _may_read_script(arguments) and _wants_stdin(arguments):
             scripts, streams = [streams.stdin], Streams()
         outer, self.shell.streams = self.shell.streams, streams
         for script in scripts:
             _mark_as_script(script, self.shell.source)
             first = len(self.ledger.groups)
-            self.shell.run_script(script, Scope() if program.special == "later" else scope)
-            # The shell parses an unknown part too, so it may hold more commands.
-            if HOLE in script and all(group[0]["verb"] == "run" for group in self.ledger.groups[first:]):
+            self.shell.run_script(script, Scope() if arguments.program.special == "later" else scope)
+            # A variable's unknown value is parsed too, so it may hold more commands. A `{}` is taken for a name.
+            hides = HOLE in script and all(script.replace(HOLE, mark) != script.shown for mark in self._placeholders)
+            if hides and all(group[0]["verb"] == "run" for group in self.ledger.groups[first:]):
                 self.ledger.unreadable(command)
         self.shell.streams = outer
+
+    def _with_placeholder(self, words: list[Text], mark: str) -> list[Text]:
+        """Makes each `{}` an unknown value."""
+        self._placeholders = [mark, *self._placeholders[:2]]
+
+        def fill(word: Text) -> Text:
+            edges = [0, *(edge for found in re.finditer(re.escape(mark), word) for edge in found.span()), len(word)]
+            self.ledger.spend(len(edges), len(edges) * len(mark))
+            between = [word.cut(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
+            return join(between, made_up(HOLE, getattr(mark, "shown", mark)))
+
+        return [fill(word) if mark and mark in word else word for word in words]
 
 
 def _mark_as_script(text: Text, source: Text) -> None:
@@ -158,12 +138,14 @@ def _mark_as_script(text: Text, source: Text) -> None:
 
 
 def _may_read_script(arguments: Arguments) -> bool:
-    return arguments.program.reads_stdin or "stdin" in arguments.pattern
+    return arguments.rest_role != "command" and (arguments.program.reads_stdin or "stdin" in arguments.pattern)
 
 
 def _wants_stdin(arguments: Arguments) -> bool:
     files = arguments.values("source")
-    return "nothing" not in arguments.pattern and (not files or files[0] == "-" or files[0].startswith("/dev/"))
+    return "nothing" not in arguments.pattern and (
+        not files or files[0] == "-" or files[0].startswith(("/dev/", "/proc/"))
+    )
 
 
 def _hides_commands(arguments: Arguments, streams: Streams) -> bool:
@@ -171,26 +153,21 @@ def _hides_commands(arguments: Arguments, streams: Streams) -> bool:
     special = arguments.program.special
     if special == "foreign":
         return True
+    if arguments.operation == "eval":
+        return _only_unknown("".join(arguments.rest))
     if "stdin" in arguments.pattern and not arguments.rest:
         return not isinstance(streams.stdin, Text)
     if special != "shell" or arguments.rest_role == "command":
         return False
     if scripts := arguments.values("script"):
-        return not scripts[0].strip(HOLE + " ") and HOLE in scripts[0]
+        return _only_unknown(scripts[0])
     if any(file.startswith("/dev/fd/") for file in arguments.values("source")):
         return True
     return _wants_stdin(arguments) and streams.stdin is None
 
 
-def _with_placeholder(words: list[Text], mark: str) -> list[Text]:
-    """Makes each `{}` an unknown value."""
-    hole = made_up(HOLE, mark)
-
-    def fill(word: Text) -> Text:
-        edges = [0, *(edge for found in re.finditer(re.escape(mark), word) for edge in found.span()), len(word)]
-        return join([word.cut(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)], hole)
-
-    return [fill(word) if mark and mark in word else word for word in words]
+def _only_unknown(script: str) -> bool:
+    return HOLE in script and not script.strip(HOLE + " ")
 
 
 def _split_find(words: list[Text]) -> list[list[Text]]:

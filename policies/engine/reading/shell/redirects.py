@@ -15,6 +15,7 @@ _VERBS = {"<": ("read",), "<&": (), "<>": ("read", "write")}
 class Streams(NamedTuple):
     stdin: Text | str | None = None  # a heredoc's text, the name of a file, or None for a pipe or terminal
     saved: bool = False  # whether the output ends up in a file
+    typed: Text | None = None  # the heredoc without its expansions, which may matter to other commands
 
 
 def open_streams(
@@ -23,12 +24,13 @@ def open_streams(
     """Also gives the effects, and the expanded targets for secrets to be found in."""
     if not redirects:
         return outer, [], []
-    stdin, saved = outer
+    stdin, saved, typed = outer
     effects, values = [], []
     for descriptor, operator, target in redirects:
         values.append(value := shell.value(target))
         if operator.startswith("<<"):
-            stdin = value if descriptor in ("", "0") else stdin
+            if descriptor in ("", "0"):
+                stdin, typed = value, shell.value([part for part in target if part.kind == "literal"])
         elif operator != ">&" or not (value.rstrip("-").isdigit() or value == "-"):
             for verb in _VERBS.get(operator, ("write",)):
                 touches = touch_file(verb, value, shell.ledger.workspace, shell.scope.folder)
@@ -36,5 +38,5 @@ def open_streams(
                 if verb == "write":
                     saved |= bool(touches) and descriptor in ("", "1")
                 elif descriptor in ("", "0"):
-                    stdin = str(value) if touches and "path" in touches[0] else None
-    return Streams(stdin, saved), effects, values
+                    stdin, typed = str(value) if touches and "path" in touches[0] else None, None
+    return Streams(stdin, saved, typed), effects, values

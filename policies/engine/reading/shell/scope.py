@@ -27,10 +27,13 @@ class Scope:
         twin.variables = self.variables.copy()
         return twin
 
+    def environment(self) -> dict[str, Text]:
+        return {name: self.variables[name] for name in self.exported if name in self.variables}
+
     def child(self, assigned: dict[str, Text]) -> "Scope":
         """What a program started from here inherits."""
         child = Scope(self.folder)
-        child.variables = {name: self.variables[name] for name in self.exported if name in self.variables}
+        child.variables = self.environment()
         for name, value in assigned.items():
             child.assign(name, value)
         child.exported = frozenset(child.variables)

@@ -1,6 +1,8 @@
 """Expanded text that remembers where it came from, so that a secret can be redacted at the place it was typed."""
 
+from bisect import bisect
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from policies.engine.reading.places import HOLE
 
@@ -12,6 +14,7 @@ class Text(str):
     pieces: Sequence[Piece] | None = None  # None for the shell line itself
     shown: str  # with each unknown part as it was written
     is_script = False  # its secrets are found by reading it, not by searching it
+    _offsets: Sequence[int] = ()
 
     def whole(self) -> Piece:
         return (self, self.shown, self, 0, len(self))
@@ -23,12 +26,15 @@ class Text(str):
     def show(self, start: int, end: int) -> str:
         if self.pieces is None or self.shown == self:
             return self[start:end]
-        return "".join(
-            origin.show(first + low, first + high)
-            if origin is not None and len(text) == last - first
-            else shown if high - low == len(text) else text[low:high].replace(HOLE, "")
-            for (text, shown, origin, first, last), low, high in self._overlaps(start, end)
-        )  # fmt: skip
+        shown = []
+        for (text, whole, origin, first, last), low, high in self._overlaps(start, end):
+            if high - low == len(text):
+                shown.append(whole)
+            elif origin is not None and len(text) == last - first:
+                shown.append(origin.show(first + low, first + high))
+            else:
+                shown.append(text[low:high])
+        return "".join(shown)
 
     def origins(self, start: int, end: int) -> Iterator[tuple[int, int]]:
         """The stretches of the shell line that gave this span its literal characters."""
@@ -41,14 +47,13 @@ class Text(str):
                 yield from origin.origins(first, last) if escape else origin.origins(first + low, first + high)
 
     def _overlaps(self, start: int, end: int) -> Iterator[tuple[Piece, int, int]]:
-        offset = 0
-        for piece in self.pieces or ():
-            low, high = max(start - offset, 0), min(end - offset, len(piece[0]))
-            if low < high:
-                yield piece, low, high
-            offset += len(piece[0])
-            if offset >= end:
+        pieces = self.pieces or ()
+        offsets = self._offsets = self._offsets or list(accumulate([len(piece[0]) for piece in pieces], initial=0))
+        for index in range(bisect(offsets, start) - 1, len(pieces)):
+            if offsets[index] >= end:
                 return
+            if length := len(pieces[index][0]):
+                yield pieces[index], max(start - offsets[index], 0), min(end - offsets[index], length)
 
 
 def line(source: str) -> Text:

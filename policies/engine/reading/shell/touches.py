@@ -112,15 +112,19 @@ def _ssh_option(option: str, workspace: Workspace, folder: str) -> list[Effect]:
     return _host(HOLE if found[1].lower() == "proxycommand" else found[2], workspace, folder) if found else []
 
 
+def _socket(address: str, workspace: Workspace, folder: str) -> list[Effect]:
+    found = re.match(r"(?i)(?:tcp|udp|openssl|ssl)[46]?(?:-connect)?:([^,]+)|(\0)", address)
+    return _host(found[1] or found[2], workspace, folder) if found else []
+
+
 def _is_path(text: str) -> bool:
     return text.startswith((".", "/", "~")) or is_windows_path(text)
 
 
 def _package(ecosystem: str) -> Role:
     def install(spec: str, workspace: Workspace, folder: str) -> list[Effect]:
-        name, url = (
-            found.groups() if (found := re.match(r"([\w.\[\],/@-]+?) ?@ ?([\w+]+://.*)", spec[:999])) else ("", spec)
-        )
+        named = re.match(r"([\w.\[\],/@-]{1,200}?) ?@ ?([\w+]{1,20}://.*)", spec)
+        name, url = named.groups() if named else ("", spec)
         if _is_path(spec) or spec.startswith("file:") or (spec.endswith(_ARCHIVES) and not scheme_of(url)):
             path = re.sub(r"^file:(//)?|\[[\w, -]*\]$", "", spec)
             return [{"verb": "install"}, *touch_file("read", path, workspace, folder)]
@@ -129,7 +133,7 @@ def _package(ecosystem: str) -> Role:
             return [{"verb": "install", "package": package}, *_repository(url, workspace, folder)]
         if ecosystem == "npm":
             spec = spec.rpartition("npm:")[2]  # an alias installs the package that it points to
-            if re.match(r"[^@]+[/:]", spec):  # a repository's shorthand
+            if not spec.startswith("@") and re.match(r"[^@/:]+[/:]", spec):  # a repository's shorthand
                 spec = HOLE
         elif ecosystem == "pypi" and "/" in spec:
             return [{"verb": "install"}, *touch_file("read", spec, workspace, folder)]
@@ -150,18 +154,17 @@ ROLES: dict[str, Role] = {
     "server": lambda target, *place: [reach_remote(target) or reach_host(target)],
     "mirror": lambda target, *place: _remote_or("write")(target, *place) + _remote_or("delete")(target, *place),
     "go-run": lambda target, *place: _package("go")(target, *place) if "@" in target else [],
-    "data": _file_in(r"(?:[\w\[\].-]*=?)@([^;]+)"),
+    "data": _file_in(r"@(.+)"),
     "form": _file_in(r"[^=]*=[@<]([^;]+)"),
-    "mount": _file_in(r"(?:.*\b(?:src|source)=)?([/~.\0][^:,]*)[:,]"),
+    "mount": _file_in(r"(?:.{0,200}\b(?:src|source)=)?([/~.\0][^:,]*)[:,]"),
     "dd": lambda text, *place: _file_in("if=(.+)")(text, *place) + _file_in("of=(.+)", "write")(text, *place),
     "url": _url,
     "link": _link,
     "host": _host,
     "addresses": lambda path, *place: [{"verb": "network", "host": UNKNOWN}, *touch_file("read", path, *place)],
     "nameserver": lambda name, *place: [] if "." not in name and is_literal(name) else _host(name, *place),
-    "socket": lambda text, *place: (
-        _host(m[1], *place) if (m := re.match(r"(?i)(?:tcp|udp|openssl|ssl)[46]?(?:-connect)?:([^,]+)", text)) else []
-    ),
+    "socket": _socket,
+    "field": _file_in(r"[\w\[\].-]*:?=?@([^;]+)"),
     "database": _database,
     "repository": _repository,
     "from": _remote_or("read"),

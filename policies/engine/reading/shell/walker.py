@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from policies.engine.effects import REDACTED, Effect
 from policies.engine.reading.limits import MAX_NESTING, PastLimit, Unreadable
+from policies.engine.reading.places import HOLE
 from policies.engine.reading.shell import builtins
 from policies.engine.reading.shell.expansion import Expander
 from policies.engine.reading.shell.ledger import Ledger
@@ -17,6 +18,8 @@ from policies.engine.redaction import secret_spans
 
 # What follows these after `&&` is taken to run, just as a lone `cd` is taken to succeed.
 _EXPECTED_TO_SUCCEED = frozenset({"cd", "mkdir", "rm", "export"})
+_SAVERS = frozenset({"tee", "dd", "patch", "apply", "apply_patch"})
+_PASSWORD_READERS = ({"--password-stdin"}, {"--with-token"}, {"sudo", "-S"}, {"chpasswd"}, {"secret", "set"})
 
 
 class Walker(Expander):
@@ -130,9 +133,17 @@ class Walker(Expander):
         saving = [index for index, stage in enumerate(stages) if _saves_input(stage)]
         for index, stage in enumerate(stages):
             saved = outer.saved or bool(saving and index < saving[-1])
-            self.streams = Streams(outer.stdin if index == 0 else None, saved)
+            self.streams = Streams(None, saved) if index else outer._replace(saved=saved)
+            if index and _takes_password(stage):
+                self._redact_echo(stages[index - 1])
             self._within(self.source, self.scope.copy(), [stage])
         self.streams = outer
+
+    def _redact_echo(self, stage: Node) -> None:
+        if isinstance(stage, Command) and stage.words and stage.words[0][0].text in ("echo", "printf"):
+            secret = self.value([part for part in stage.words[-1] if part.kind in ("literal", "variable")])
+            if len(stage.words) > 1 and secret.strip(HOLE + "\\n"):
+                self.ledger.replace(secret, [(0, len(secret))], REDACTED)
 
     def _command(self, command: Command) -> None:
         words = [field for word in command.words for field in self.fields(word)]
@@ -180,8 +191,15 @@ class Walker(Expander):
 
 
 def _saves_input(stage: Node) -> bool:
-    if not isinstance(stage, Command):
-        return False
-    names = [word[0].text for word in stage.words[:3]]
-    writes = any(redirect.operator in (">", ">>") and redirect.descriptor != "2" for redirect in stage.redirects)
-    return bool({"tee", "dd", "patch", "apply"}.intersection(names)) or (writes and names[:1] in (["cat"], ["base64"]))
+    if isinstance(stage, Command) and any(word[0].text in _SAVERS for word in stage.words[:3]):
+        return True
+    redirects = () if isinstance(stage, Chain) else stage.redirects
+    return any(
+        operator in (">", ">>", ">|", "&>") and descriptor != "2" and target[0].text != "/dev/null"
+        for descriptor, operator, target in redirects
+    )
+
+
+def _takes_password(stage: Node) -> bool:
+    words = {word[0].text for word in stage.words} if isinstance(stage, Command) else set()
+    return any(marks <= words for marks in _PASSWORD_READERS)

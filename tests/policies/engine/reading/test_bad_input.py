@@ -1,0 +1,111 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from policies.engine.normalize import normalize
+from policies.engine.reading import MAX_COMMAND_LENGTH, MAX_INPUT_LENGTH, MAX_NESTING, read_action
+from tests.policies.engine.reading.support import is_stable, shell, touches
+
+FRAGMENTS = [
+    *" \n\t;|&()<>{}'\"`\\$#=~*/:@,-\0\r\x1f\ud800é\ufeff",
+    *["$(", "${", "$((", "))", "<<E", "\nE\n", "<<<", "&&", "$'", "\\x00", "$A", "A=", "TOKEN=", "--password ", "{}"],
+    *["if ", "then ", "fi", "for A in ", "do ", "done", "case ", " in ", "esac", "f() ", "[[ ", " ]]", "[cut]", "a"],
+    *[
+        "curl ",
+        "rm ",
+        "cd ",
+        "eval ",
+        "sh -c ",
+        "sudo ",
+        "xargs -I",
+        "cat >f ",
+        "pip install ",
+        "psql ",
+        "npx ",
+        "ssh ",
+    ],
+    *["https://", "u:p@", "h.test", "[redacted]", "# openlatch: a=b", "apply_patch ", "*** Add File: ", "C:\\", ".."],
+    "ghp" + "_" + "a1B2" * 9,
+]
+TOOLS = ["Bash", "shell", "PowerShell", "Read", "Glob", "Write", "apply_patch", "web_fetch", "mcp__a__write", "Task"]
+KEYS = ["command", "cmd", "file_path", "path", "pattern", "url", "prompt", "description", "workdir", "token", "content"]
+
+texts = st.lists(st.sampled_from(FRAGMENTS), max_size=14).map("".join)
+keys = st.sampled_from(KEYS) | texts
+values = st.recursive(
+    texts | st.none() | st.booleans() | st.integers() | st.floats(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keys, inner, max_size=3),
+    max_leaves=5,
+)
+
+
+def check(action):
+    encoded = json.dumps(action, allow_nan=False, ensure_ascii=False).encode()
+    assert b"\\u0000" not in encoded.replace(b"\\\\", b"")
+    assert action.effects
+    assert is_stable(action)
+    for effect in action.effects:
+        assert all(normalize(field, value) == value for field, value in effect.items() if value != "?")
+
+
+@settings(derandomize=True, max_examples=1000, deadline=None, database=None)
+@given(texts)
+def test_any_line_gives_a_storable_action_that_reads_the_same_again(command):
+    check(shell(command))
+
+
+@settings(derandomize=True, max_examples=300, deadline=None, database=None)
+@given(st.sampled_from(TOOLS) | values, st.dictionaries(keys, values, max_size=4) | values, texts | values)
+def test_any_json_does_too(tool, arguments, cwd):
+    check(read_action(tool, arguments, cwd))
+
+
+def test_the_length_limit_on_both_sides():
+    longest = "rm a #".ljust(MAX_COMMAND_LENGTH)
+    assert touches(shell(longest)) == {"delete ~/shop/a"}
+    assert touches(shell(longest + " ")) == {"unreadable"}
+
+
+def test_the_nesting_limit_on_both_sides():
+    assert touches(shell("sudo " * (MAX_NESTING - 1) + "rm a")) == {"delete ~/shop/a"}
+    assert touches(shell("sudo " * MAX_NESTING + "rm a")) == {"unreadable"}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        pytest.param("ls; " * 1_000_000, id="megabytes"),
+        pytest.param("$(" * 5000 + "a" + ")" * 5000, id="substitutions"),
+        pytest.param("{ " * 5000 + "a" + "; }" * 5000, id="groups"),
+        pytest.param("A=aa; " + "A=$A$A; " * 60, id="doubling variable"),
+        pytest.param("a0() { b; }; " + "".join(f"a{n + 1}() {{ a{n}; a{n}; a{n}; }}; " for n in range(14)), id="calls"),
+        pytest.param("A='eval $A'; eval $A", id="endless eval"),
+        pytest.param("rm " + " ".join(map(str, range(9000))), id="effects"),
+    ],
+)
+def test_a_line_past_a_limit_is_stored_short_and_stays_unreadable(command):
+    action = shell(command)
+    assert touches(action) == {"unreadable"}
+    assert len(action.input["command"]) <= 2000
+    check(action)
+
+
+def test_deep_and_wide_arguments_are_bounded():
+    deep = {}
+    for _ in range(5000):
+        deep = {"a": [deep]}
+    action = read_action("mcp__a__b", {"deep": deep, "long": "x " * 1_000_000, "wide": [["y"] * 500] * 500})
+    assert len(json.dumps(action.input)) < MAX_INPUT_LENGTH
+    check(action)
+
+
+def test_reading_loads_nothing_heavy():
+    script = "import sys; from policies.engine.reading import read_action as r; r('Bash', {'command': 'curl a.test'})"
+    run = [sys.executable, "-S", "-c", script + "; print(*sys.modules)"]
+    loaded = subprocess.run(run, cwd=Path(__file__).parents[4], capture_output=True, text=True, check=True).stdout
+    assert not {"dataclasses", "yaml", "idna", "urllib", "socket", "inspect"} & set(loaded.split())
