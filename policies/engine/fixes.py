@@ -9,11 +9,12 @@ from policies.engine.conditions import Condition, ConditionError, as_list
 from policies.engine.deciding import may_be_learned
 from policies.engine.effects import FIELDS, UNKNOWN, Effect, Value
 from policies.engine.generation import generate_tests, read_generated
-from policies.engine.rules import Rule, compile_rule
+from policies.engine.rules import Rule, compile_rule, conditions_of
 
 MAX_FIXES = 5
 MAX_OF_A_KIND = 3
 MAX_TRIES = 100  # of one kind of edit
+MAX_EFFORT = 300_000  # each try compiles the condition, so a very long one gets fewer
 MAX_VALUES = 5  # that one fix may name
 MAX_VALUE_LENGTH = 500
 
@@ -58,12 +59,13 @@ def suggest_fixes(
         )
 
     fixes: list[Fix] = []
+    tries = min(MAX_TRIES, MAX_OF_A_KIND + MAX_EFFORT // len(str(conditions_of(policy))))
 
     def is_new(fix: Fix) -> bool:
         return all(fix.title != found.title and fix.policy != found.policy for found in fixes)
 
     for edits in _kinds_of_edit(dict(policy), rule, failing):
-        mending = (fix for fix in islice(edits, MAX_TRIES) if is_new(fix) and mends(fix))
+        mending = (fix for fix in islice(edits, tries) if is_new(fix) and mends(fix))
         for fix in islice(mending, min(MAX_OF_A_KIND, MAX_FIXES - len(fixes))):
             fixes.append(fix)  # one by one, so that `is_new` sees it
     return fixes

@@ -157,7 +157,8 @@ def _url(wish: Effect) -> str:
 
 
 def _path(wish: Effect) -> str:
-    return str(wish.get("path") or PATHS.get(str(wish.get("location")), PATHS["workspace"]))
+    path = str(wish.get("path", PATHS["workspace"]))
+    return PATHS[str(wish["location"])] if "location" in wish and path in PATHS.values() else path
 
 
 def _cwd(wish: Effect) -> str:

@@ -4,6 +4,7 @@ import glob
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 from policies.engine.conditions import (
@@ -16,7 +17,7 @@ from policies.engine.conditions import (
     compile_condition,
 )
 from policies.engine.effects import FIELDS, Value
-from policies.engine.generation.values import MAX_LISTED, PROGRAM, beside, described, interleave
+from policies.engine.generation.values import PROGRAM, beside, described, interleave
 
 _WORDS = {
     "is": ("is", "is not"),
@@ -26,6 +27,7 @@ _WORDS = {
     "regex": ("matches", "does not match"),
     "under": ("is under", "is not under"),
 }
+MAX_LISTED = 16
 MAX_WORDING = 50
 
 
@@ -48,8 +50,14 @@ class Check:
         if self.operator in TABLE_OPERATORS:
             return []
         listed = (described(self.field, self.operator, item) for item in as_list(self.operand)[:MAX_LISTED])
-        passing = ([value for value in group if self.test({self.field: value}, {})] for group in interleave(listed))
+        groups = islice(interleave(listed), MAX_LISTED)
+        passing = ([value for value in group if self.test({self.field: value}, {})] for group in groups)
         return [group for group in passing if group]
+
+    @property
+    def weight(self) -> int:
+        """Roughly what one run of the test costs."""
+        return len(as_list(self.operand)) * {"regex": 5, "glob": 1}.get(self.operator, 0) or 1
 
     @cached_property
     def near(self) -> list[Value]:

@@ -77,7 +77,7 @@ def _repeated(token: re.Match[str], part: list[str], repeat: str, filler: str) -
     if open_ended and token[0] == ".":
         return [filler or "a" * (repeat[0] == "+")]
     if open_ended and token["one"] and _matches(f"^{token[0]}+$", "sample"):
-        return ["sample"]
+        return ["sample" if repeat[0] == "+" or filler == "sample" else ""]
     least = int(re.split(r"\W", repeat)[1]) if repeat[0] == "{" else int(repeat[0] == "+")
     return [text * least for text in part] if least else ["", *part]
 

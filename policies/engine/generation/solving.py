@@ -6,9 +6,11 @@ from typing import NamedTuple
 from policies.engine.conditions import TABLE_OPERATORS
 from policies.engine.effects import FIELDS, Effect, Value
 from policies.engine.generation.goals import Check, Need, Node
-from policies.engine.generation.values import MAX_VALUES, domain, interleave
+from policies.engine.generation.values import domain, interleave
 
 MAX_PLANS = 8
+MAX_VALUES = 250  # of one field
+MAX_EFFORT = 100_000  # a field's values times the weight of its checks
 MAX_CHOICES = 6
 ABSENT = 1  # a set of a field's values is a bit mask; the lowest bit is "the effect lacks the field"
 ANYTHING = -1
@@ -25,9 +27,11 @@ class Solver:
     def __init__(self, checks: list[Check]) -> None:
         self._domains: dict[str, list[Value | None]] = {}
         for field in FIELDS:
-            own = [check for check in checks if check.field == field][:MAX_VALUES]
-            near = [value for check in own for value in check.near]
-            self._domains[field] = [None, *domain(field, [[*interleave(check.variants)] for check in own], near)]
+            own = [check for check in checks if check.field == field]
+            room = min(MAX_VALUES, MAX_EFFORT // (1 + sum(check.weight for check in own)) + 2)
+            named = [[*interleave(check.variants)] for check in own[:room]]
+            near = [value for check in own[:room] for value in check.near]
+            self._domains[field] = [None, *domain(field, named, near, room)]
         self._masks: dict[Check, int] = {}
 
     def plans(self, needs: Iterable[Need]) -> list[Plan]:

@@ -20,7 +20,7 @@ from policies.engine.tables import Table, Tables
 USUAL_CASES = 12  # further values of a list are tried only up to here
 MAX_CASES = 40
 MAX_TRIES = 200  # calls tried for one case
-MAX_EFFORT = 20_000  # goals times checks: the larger a condition, the fewer of its checks get a case
+MAX_EFFORT = 30_000  # a very large condition gets fewer goals, and fewer tries for each
 
 Setting = list[tuple[Branch, bool]]
 
@@ -70,7 +70,8 @@ class _Suite:
         self.when = self.conditions["when"]
         every_check = [check for condition in self.conditions.values() for check in checks(condition)]
         self.solver = Solver(every_check)
-        most = min(2 * MAX_CASES, MAX_EFFORT // len(every_check))
+        effort = MAX_EFFORT // sum(check.weight for check in every_check)
+        most, self.tries = min(2 * MAX_CASES, effort), min(MAX_TRIES, effort + 10)
         self.goals = {key: list(islice(goals(condition), most)) for key, condition in self.conditions.items()}
         self.read: dict[str, list[Effect]] = {}
         self.scenes: dict[str, list[Scene]] = {key: [] for key in self.conditions}
@@ -147,7 +148,7 @@ class _Suite:
         return [*([(self.when, True), (other, truth)] for truth in truths), [(self.when, True)]]
 
     def _find(self, needs: list[Need], wanted: Callable[[Scene], bool], shown: Check | None = None) -> Scene | None:
-        return next(filter(wanted, islice(self._scenes(needs, shown), MAX_TRIES)), None)
+        return next(filter(wanted, islice(self._scenes(needs, shown), self.tries)), None)
 
     def _scenes(self, needs: list[Need], shown: Check | None) -> Iterator[Scene]:
         tried = set()

@@ -28,8 +28,6 @@ STAND_INS: dict[str, Sequence[Value]] = {
     "mcp_server": ("sample", "other"),
     "secret": (True,),
 }
-MAX_VALUES = 250
-MAX_LISTED = 24
 MAX_COMBINED = 5
 
 _HERE = f"{DEFAULT_CWD}/"
@@ -52,7 +50,7 @@ _REAL = {"program": ("curl", "psql", "pip", "rm"), "operation": ("git clone", "g
 _JOINTS = {"command": (" ",), "path": ("/", "/sample"), "host": (".",)}
 
 
-def described(field: str, operator: str, operand: Any) -> list[list[Value]]:
+def described(field: str, operator: str, operand: Any) -> Iterable[list[Value]]:
     """For each thing that one operand allows (each alternative of a regex, say), values that may stand for it."""
     if operator == "is":
         return [[normalize(field, operand)]]
@@ -63,10 +61,10 @@ def described(field: str, operator: str, operand: Any) -> list[list[Value]]:
     sample = glob_samples if operator == "glob" else regex_samples
     by_filler = [sample(pattern, filler) for filler in _FILLERS.get(field, ("sample", ""))]
     forms = _COMPLETIONS.get(field, ("{}", "{}sample", "sample{}"))
-    return [
+    return (
         _valid(field, [form.format(text) for text in texts if text is not None for form in forms])
         for texts in zip_longest(*by_filler)
-    ]
+    )
 
 
 def beside(folder: Any) -> list[Value]:
@@ -74,7 +72,7 @@ def beside(folder: Any) -> list[Value]:
     return _valid("path", [f"{normalize('path', folder)}-sample"])
 
 
-def domain(field: str, named: list[list[Value]], near: list[Value]) -> list[Value]:
+def domain(field: str, named: list[list[Value]], near: list[Value], room: int) -> list[Value]:
     """All that a field may hold, best first, given values that meet each of its tests and some that nearly do."""
     firsts = [str(values[0]) for values in named if values][:MAX_COMBINED]
     tails = [text.removeprefix(DEFAULT_CWD).removeprefix(PROGRAM) for text in firsts]
@@ -82,7 +80,7 @@ def domain(field: str, named: list[list[Value]], near: list[Value]) -> list[Valu
     combined = [
         joint.join(parts) for parts in (*pairs, firsts[:1] + tails[1:]) for joint in _JOINTS.get(field, ("", "-"))
     ]
-    own = [*interleave(named)][:MAX_VALUES]
+    own = [*interleave(named)][:room]
     return list(dict.fromkeys([*STAND_INS[field], *own, *_valid(field, combined), *_REAL.get(field, ()), *near]))
 
 

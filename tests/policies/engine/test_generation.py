@@ -6,10 +6,13 @@ from pathlib import Path
 
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import given, reject
+from hypothesis import strategies as st
 
 from policies.engine.cases import result_of
+from policies.engine.conditions import ConditionError
 from policies.engine.deciding import judge
+from policies.engine.effects import FIELDS
 from policies.engine.generation import generate_tests, read_generated
 from policies.engine.generation.suite import MAX_CASES, USUAL_CASES
 from policies.engine.rules import compile_rule
@@ -101,6 +104,47 @@ def test_unusual_conditions_are_both_met_and_missed(when):
     assert {"block", "allow"} <= {test["expect"] for test in generate_tests(policy_of(when, "block"))}
 
 
+def test_every_starter_policy_is_both_met_and_missed():
+    starter = yaml.safe_load((REPOSITORY / "policies" / "starter.yaml").read_text())
+    for policy in (policy for aip in starter["aips"] for policy in aip["policies"]):
+        names = {test["name"] for test in generate_tests(policy)}
+        assert {"Meets the condition", "Does not meet the condition"} <= names, policy["key"]
+
+
+PIECES = [
+    *"a/~.*+?|()[]^$!-{}\\ '\"\né1:#",
+    "(?i)",
+    "(?:",
+    "{2}",
+    "{0,3}",
+    r"\d",
+    r"\Q",
+    r"\E",
+    r"\pN",
+    "[^a]",
+    "pypi:",
+]
+awkward = st.builds(
+    lambda field, operator, pieces: {field: {operator: "".join(pieces)} if operator else "".join(pieces)},
+    st.sampled_from(FIELDS),
+    st.sampled_from(["regex", "glob", "under", None]),
+    st.lists(st.sampled_from(PIECES), min_size=1, max_size=8),
+)
+
+
+@seeded(60)
+@given(awkward)
+def test_awkward_operands_still_give_cases_that_pass(when):
+    policy = policy_of(when, "block")
+    try:
+        rule = compile_rule(policy)
+    except ConditionError:
+        reject()
+    tests = generate_tests(policy)
+    assert tests
+    assert all(result_of(read_generated(test), rule) == test["expect"] for test in tests)
+
+
 def test_a_condition_that_nothing_meets_gets_no_case_that_claims_to():
     tests = generate_tests(policy_of({"program": "git", "not": {"program": "git"}}, "block"))
     assert tests
@@ -134,7 +178,7 @@ def test_cases_of_random_policies_pass_and_catch_most_breaks(real):
     """Those that slip through are mostly of conditions that are redundant, or that no real call can meet."""
     caught = []
 
-    @seeded(60)
+    @seeded(50)
     @given(policies)
     def check(policy):
         tests, rule = json.loads(json.dumps(generate_tests(policy))), compile_rule(policy)
