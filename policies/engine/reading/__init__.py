@@ -6,6 +6,7 @@ gives the same action, and a replay judges exactly what the decision judged.
 """
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from policies.engine.effects import REDACTED, Action, Effect
@@ -38,16 +39,16 @@ __all__ = [
 def read_action(tool: str, tool_input: Mapping[str, Any], cwd: str = "") -> Action:
     """Takes any JSON. What cannot be read gives an effect whose fields are unknown."""
     tool = storable_text(tool, MAX_NAME_LENGTH) if isinstance(tool, str) else ""
-    cwd = storable_text(cwd) if isinstance(cwd, str) else ""
+    cwd, workspace = _workspace(cwd[: 2 * MAX_TEXT_LENGTH] if isinstance(cwd, str) else "")
     arguments = tool_input if isinstance(tool_input, Mapping) else {}
     name = tool.strip().lower()
     if name in tools.SHELL_TOOLS or name in tools.FOREIGN_SHELL_TOOLS:
         from policies.engine.reading.shell import read_shell_call
 
-        stored, effects, comments = read_shell_call(arguments, Workspace(cwd), name in tools.FOREIGN_SHELL_TOOLS)
+        stored, effects, comments = read_shell_call(arguments, workspace, name in tools.FOREIGN_SHELL_TOOLS)
         return Action(tool, stored, cwd, effects, comments)
     reader = tools.TOOLS.get(name)
-    stored, effects = reader(arguments, Workspace(cwd)) if reader else tools.call(tool, arguments)
+    stored, effects = reader(arguments, workspace) if reader else tools.call(tool, arguments)
     # A description holds declarations, and stating one must not change the effects.
     secret: Effect = {"secret": True} if any(_redacted(v) for k, v in stored.items() if k != "description") else {}
     distinct = {tuple(effect.items()): effect | secret for effect in effects}
@@ -59,6 +60,12 @@ def is_powerful(field: str, value: str) -> bool:
     from policies.engine.reading.catalogue import can_do_anything
 
     return field in ("program", "operation") and can_do_anything(str(value).split())
+
+
+@lru_cache(maxsize=256)
+def _workspace(cwd: str) -> tuple[str, Workspace]:
+    stored = storable_text(cwd)
+    return stored, Workspace(stored)
 
 
 def _redacted(value: object) -> bool:

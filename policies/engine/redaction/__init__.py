@@ -16,6 +16,7 @@ WORD_BREAK = "\x1f"
 _ROUNDS = 5
 _FORMAT_HINTS = [(hint, pattern) for hints, pattern in FORMATS.items() for hint in hints.split()]
 _LEAD_HINTS = [(hint, pattern) for hints, pattern in LEADS.items() for hint in hints.split()]
+_ANY_HINT = re.compile("|".join(map(re.escape, " ".join([*FORMATS, *LEADS, *NAME_HINTS]).split())))
 _NAMED = NAME_ENDING + r"""(?:\\?["'](?= *+[:=]))?(?P<joint>[ \t]{0,8}(?::=|=>|[:=](?![=:]))[ \t]{0,8}|[ \x1f])"""
 _SCHEME = r"(?i)(?:bearer|basic|token|digest|negotiate|apikey|bot) +"
 _VALUE = (
@@ -30,8 +31,8 @@ _DECLARATION = r"""openlatch:(?:[ \t,;]{0,8}[\w.-]{1,64}=(?:"[^"\n]{0,200}"|'[^'
 def redact(text: str) -> str:
     """Redacting the result again changes nothing."""
     for _ in range(_ROUNDS):
-        redacted = rewrite(text, ((start, end, REDACTED) for start, end in secret_spans(text)))
-        if redacted == text:
+        spans = secret_spans(text)
+        if not spans or (redacted := rewrite(text, ((start, end, REDACTED) for start, end in spans))) == text:
             return text
         text = redacted
     return REDACTED
@@ -51,12 +52,13 @@ def secret_spans(text: str) -> list[Span]:
     """Where the secrets are. Spans may overlap."""
     lowered = text.lower()
     spans = list(random_spans(text))
-    for pattern in {pattern for hint, pattern in _FORMAT_HINTS if hint in lowered}:
-        spans += [found.span(1) for found in re.finditer(pattern, text)]
-    for pattern in {pattern for hint, pattern in _LEAD_HINTS if hint in lowered}:
-        spans += _led_values(pattern, text)
-    if [hint for hint in NAME_HINTS if hint in lowered]:
-        spans += _named_values(text)
+    if _ANY_HINT.search(lowered):
+        for pattern in {pattern for hint, pattern in _FORMAT_HINTS if hint in lowered}:
+            spans += [found.span(1) for found in re.finditer(pattern, text)]
+        for pattern in {pattern for hint, pattern in _LEAD_HINTS if hint in lowered}:
+            spans += _led_values(pattern, text)
+        if any(hint in lowered for hint in NAME_HINTS):
+            spans += _named_values(text)
     return [(start, end) for start, end in spans if text[start:end].replace(REDACTED, "").strip("\0 ")]
 
 

@@ -8,6 +8,7 @@ MIN_SINGLE_CASE_LENGTH = 32
 MAX_SHARE_IN_WORDS = 0.6
 
 _RUN = re.compile(rf"[A-Za-z0-9+/_-]{{{MIN_LENGTH},}}={{0,2}}")
+_DIGIT = re.compile(r"\d")
 _TIMESTAMP = r"\d{4}-?\d\d-?\d\dT\d\d[\d-]{0,14}Z?"
 _DIGEST_PREFIXES = ("sha1-", "sha256-", "sha384-", "sha512-")
 _ID_PREFIXES = ("toolu_", "call_")  # agents name files after their own tool calls
@@ -18,7 +19,7 @@ _WORD = r"(?<![A-Za-z0-9])(?:[0-9a-f]{4,}|[0-9A-F]{4,}|[A-Z]{3,12}|[a-z]{2,12})(
 def random_spans(text: str) -> Iterator[tuple[int, int]]:
     for run in _RUN.finditer(text):
         found = run[0]
-        if found.startswith(_DIGEST_PREFIXES):
+        if found.startswith(_DIGEST_PREFIXES) or (found.islower() and not _DIGIT.search(found)):
             continue
         if "/" in found and _is_base64(found):
             yield run.span()

@@ -47,7 +47,9 @@ LEADS = {
     "zip": rf"\b(?:un)?zip{_LATER}-P\s",
     "ldap": rf"\bldap[a-z]{{3,8}}{_LATER}-w\s",
     "curl": rf"""\bcurl{_LATER}(?:-[a-zA-Z]{{0,6}}[uU]\s?|--(?:proxy-)?user[\s=])["']?[^\s:]{{0,128}}:""",
-    "--cookie": r"--cookie[\s=]",
+    "-b": rf"""\bcurl{_LATER}-b\s(?=["']?[\w.-]{{1,64}}=)""",
+    "--oauth2-bearer": r"--oauth2-bearer[\s=]",
+    "htpasswd": r"\bhtpasswd\s-[a-zA-Z]{0,4}b[a-zA-Z]{0,4}\s\S{1,256}\s\S{1,64}\s",
     "--auth http": r"""(?:--auth[\s=]|\bhttps?\s-a\s)["']?[^\s:]{1,128}:""",
     "openssl": rf"\bopenssl{_LATER}(?:-pass(?:in|out|word)?\spass:|-k\s)",
     "secret": rf"\bgh\ssecret\sset{_LATER}(?:-b|--body)[\s=]",
@@ -61,7 +63,7 @@ NAME_HINTS = ("pass", "pw", "secret", "token", "key", "auth", "credential", "coo
 NAME_ENDING = (
     r"(?:(?i:pass(?:word|wd|phrase|code)|secret|token|credentials?|authorization|cookie|secret_key_base"
     r"|(?:api|access|secret|private|account|signing|encryption|master|license|auth|app|subscription)[_.-]?key"
-    r"|[_-]pwd?|[_-]pass|[_-]auth|_pat)|_KEY|(?<![A-Za-z])(?:PASS|AUTH|[Pp]wd|pass|auth)(?==)"
+    r"|[_-]pwd?|[_-]pass|[_-]auth|_pat)|_KEY|(?<!BY)(?<!COM)PASS(?==)|(?<![A-Za-z])(?:AUTH|[Pp]wd|pass|auth)(?==)"
     # In a variable the telling word may come earlier, as in `API_TOKEN_PROD`, unless what follows describes it.
     r"|(?:PASSWORD|SECRET|TOKEN|API_KEY)(?:\d{1,3}|(?:_[A-Z0-9]{1,16}+){1,3}+)(?==)"
     r"(?<!_FILE)(?<!_PATH)(?<!_DIR)(?<!_URL)(?<!_NAME)(?<!_ID)(?<!_TYPE)(?<!_LIMIT)(?<!_COUNT)(?<!_LENGTH)(?<!_TTL))"

@@ -116,6 +116,8 @@ class Arguments:
 
     def _assign_operands(self) -> None:
         """One role may be starred. It takes what the roles before and after it leave."""
+        if not self.pattern:
+            return
         roles = [role for role in self.pattern if role not in _TAKES_THE_REST]
         if roles[:1] == ["code"]:
             if self.values("code") or self.values("code-file"):  # an option gave it

@@ -31,8 +31,10 @@ class Expander(ABC):
 
     def fields(self, word: Word) -> list[Text]:
         """A command's arguments: braces multiply a word, and unquoted variables are split at blanks."""
-        if len(word) == 1 and (part := word[0]).kind == "literal" and "{" not in part.text and "~" not in part.text:
-            return [self._compose([self._piece(part)])]
+        kind, text, start, end, _, _ = word[0]
+        if len(word) == 1 and kind == "literal" and "{" not in text and "~" not in text and HOLE not in text:
+            self.ledger.spend(1, len(text))
+            return [compose([(text, text, self.source, start, end)])]
         choices = [word]
         if any(not part.quoted and part.kind == "literal" and "{" in part.text for part in word):
             if (expanded := expand_braces(word)) is None:

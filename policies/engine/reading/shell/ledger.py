@@ -37,6 +37,8 @@ class Ledger:
 
     def add(self, group: list[Effect], touches: Sequence[Effect]) -> None:
         """Each thing touched carries its command's program, operation and words."""
+        if not touches:
+            return
         run = group[0]
         self.spend(len(touches), len(touches) * len(str(run.get("command"))))
         if run["verb"] != "run":  # an unreadable command's redirects still happen

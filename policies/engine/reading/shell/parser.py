@@ -4,12 +4,13 @@ import re
 
 from policies.engine.reading.limits import Unreadable
 from policies.engine.reading.shell.lexer import Lexer
-from policies.engine.reading.shell.syntax import Block, Chain, Command, Node, Redirect, Word
+from policies.engine.reading.shell.syntax import Block, Chain, Command, Node, Part, Redirect, Word
 
 ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)(\[[^\]]*\])?(\+?)=")
 
 _BLANKS = re.compile(r"(?:[ \t]+|\\\n)*(#.*)?")
-_TOKEN = re.compile(r"(?:[a-z]+|[{}!]|\[\[|\]\])(?![^ \t\n;&|()<>])")
+_PLAIN_WORD = re.compile(r"""([^ \t\n|&;()<>'"\\$`]++)(?: +|\Z)""")
+_TOKEN = re.compile(r"(?:[a-z]+|[{}!]|\[\[|\]\])(?=(?:\\\n)*+(?:[ \t\n;&|()<>]|\Z))")
 _REDIRECT = re.compile(r"(\d*|\{\w+\})(<<<|<<-?|&>>?|>>|[<>]&|<>|>\||[<>](?!\())")
 _CLOSERS = frozenset({"then", "elif", "else", "fi", "do", "done", "esac", "}"})
 _OPENERS = frozenset({"{", "if", "while", "until", "for", "select", "case", "function", "[["})
@@ -47,7 +48,7 @@ class Parser(Lexer):
     def _peek(self) -> str:
         """Moves past blanks and a comment, and gives the next character."""
         char = self.source[self.at : self.at + 1]
-        if char in " \t\\#" and (blanks := _BLANKS.match(self.source, self.at)):
+        if char and char in " \t\\#" and (blanks := _BLANKS.match(self.source, self.at)):
             if blanks[1]:
                 self.comments.append(blanks.span(1))
             self.at = blanks.end()
@@ -122,6 +123,10 @@ class Parser(Lexer):
     def _simple(self) -> Node:
         command = Command([], [], [])
         while (char := self._peek()) not in "\n;|)":
+            if command.words and (plain := _PLAIN_WORD.match(self.source, self.at)):  # most words, read quickly
+                command.words.append([Part("literal", plain[1], self.at, plain.end(1), False)])
+                self.at = plain.end()
+                continue
             if char in "<>&{0123456789" and self._redirect(command.redirects):
                 continue
             if char == "(" and len(command.words) == 1:

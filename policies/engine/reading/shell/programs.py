@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from policies.engine.effects import REDACTED, UNKNOWN, Effect
 from policies.engine.reading import patches
-from policies.engine.reading.catalogue import find_program
+from policies.engine.reading.catalogue import PROGRAMS, find_program
 from policies.engine.reading.limits import OMITTED
 from policies.engine.reading.places import HOLE, known
 from policies.engine.reading.shell import builtins
@@ -30,8 +30,7 @@ class Launcher:
     def launch(self, words: list[Text], scope: Scope, assigned: dict[str, Text], streams: Streams) -> None:
         self.ledger.spend(len(words))
         command = " ".join([word.shown for word in words]).strip()
-        name = known("program", words[0].rpartition("/")[2])
-        if name == UNKNOWN or (name != "[" and re.search(r"[*?\[\ufffd]", name)):
+        if (name := _program_name(words[0])) == UNKNOWN:
             self.ledger.unreadable(command)
             return
         name, program = find_program(name)
@@ -128,6 +127,13 @@ class Launcher:
             return join(between, made_up(HOLE, getattr(mark, "shown", mark)))
 
         return [fill(word) if mark and mark in word else word for word in words]
+
+
+def _program_name(word: str) -> str:
+    name = word.rpartition("/")[2]
+    if name in PROGRAMS:
+        return str(name)
+    return UNKNOWN if re.search(r"[*?\[\ufffd]", name) else known("program", name)  # a glob could match any
 
 
 def _mark_as_script(text: Text, source: Text) -> None:

@@ -4,8 +4,6 @@ from bisect import bisect
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from policies.engine.reading.places import HOLE
-
 # What it means, how it is shown, and the stretch of other text that it was read from, if any.
 Piece = tuple[str, str, "Text | None", int, int]
 

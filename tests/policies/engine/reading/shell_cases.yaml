@@ -23,6 +23,7 @@ grammar:
   - ["diff <(curl a.test) <(cat b) > >(tee log)", "network a.test; read ~/shop/b; write ~/shop/log"]
   - ["echo $(case x in x) a;; esac)", "", runs: "a; echo"]
   - ["rm -rf {a,b/{c,d}} e{1..2} '{f,g}'", "delete ~/shop/a; delete ~/shop/b/c; delete ~/shop/b/d; delete ~/shop/e1; delete ~/shop/e2; delete ~/shop/{f,g}"]
+  - ["for i in 1; do\\\n rm a; done", delete ~/shop/a]
   - ["{curl,h.test}", network h.test]
   - ["rm a{1..99999}", "delete ?"]
   - ["/usr/bin/GIT push", network, runs: git push]
