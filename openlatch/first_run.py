@@ -9,7 +9,7 @@ from filelock import FileLock
 
 from policies.starter import add_starter_aips
 from zones.errors import NotFound
-from zones.members import set_role
+from zones.members import set_password, set_role
 from zones.models import Organization, User
 from zones.organizations import create_organization, update_organization
 from zones.roles import Role
@@ -42,8 +42,7 @@ def claim(key: str, name: str, timezone: str, email: str, password: str, starter
         update_organization(SYSTEM, organization, name=name, timezone=timezone)
         set_role(SYSTEM, root, email, Role.ADMIN)
         admin = organization.members.get()
-        admin.set_password(password)
-        admin.save(update_fields=["password"])
+        set_password(admin, password)
         if starter:
             add_starter_aips(admin, organization.pk)
     return admin

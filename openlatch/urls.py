@@ -1,8 +1,12 @@
 from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 
+from openlatch.api import Overview
+from openlatch.views import agents, errors, overview, welcome
+
 api: list[URLPattern | URLResolver] = [
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("overview/", Overview.as_view({"get": "retrieve"})),
     path("", include("learning.api.urls")),
     path("", include("policies.decisions.api.urls")),
     path("", include("policies.decisions.live.urls")),
@@ -12,5 +16,20 @@ api: list[URLPattern | URLResolver] = [
 ]
 
 urlpatterns = [
+    path("", overview.overview, name="home"),
+    path("asks-saved/", overview.asks_saved, name="asks-saved"),
+    path("agents/", agents.agents, name="agents"),
+    path("agents/<int:pk>/revoke/", agents.revoke, name="revoke-agent"),
+    path("welcome/<slug:key>/", welcome.claim, name="claim"),
+    path("learning/", include("learning.urls")),
+    path("", include("learning.acceptance_urls")),
+    path("", include("policies.decisions.urls")),
+    path("", include("policies.urls")),
+    path("", include("zones.notifications.urls")),
+    path("", include("zones.urls")),
     path("api/v1/", include(api)),
 ]
+
+handler400 = errors.bad_request
+handler404 = errors.not_found
+handler500 = errors.server_error

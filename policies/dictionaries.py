@@ -4,6 +4,7 @@ from uuid import UUID
 
 from django.db import transaction
 
+from policies.engine.conditions import unknown_name
 from policies.engine.effects import REDACTED, UNKNOWN
 from policies.engine.normalize import normalize, normalize_glob
 from policies.models import Entry, Table
@@ -43,9 +44,10 @@ def remove_table(by: Actor, table: Table) -> None:
 
 
 def table_named(organization_id: int, name: str) -> Table:
-    if table := Table.objects.filter(organization=organization_id, name=name).first():
-        return table
-    raise BadInput(f'There is no table "{name}".')
+    tables = {table.name: table for table in Table.objects.filter(organization=organization_id)}
+    if name not in tables:
+        raise BadInput(f"table: {unknown_name('table', name, list(tables))}")
+    return tables[name]
 
 
 def clean_value(field: str, value: object, glob: bool = False) -> str:

@@ -87,8 +87,9 @@ class Snapshot:
     def with_mode(self, aip: str, zone_id: int, mode: str) -> "Snapshot":
         return replace(self, modes={**self.modes, (aip, zone_id): mode})
 
-    def with_declarations_deciding(self, aip: str, policy: str) -> "Snapshot":
-        return self._with_aip(self.aips[aip]._replace(deciding=self.aips[aip].deciding | {policy}))
+    def with_declarations_deciding(self, aip: str, policy: str, decide: bool = True) -> "Snapshot":
+        deciding = self.aips[aip].deciding
+        return self._with_aip(self.aips[aip]._replace(deciding=deciding | {policy} if decide else deciding - {policy}))
 
     def with_policies(self, aip: str, policies: Iterable[Mapping[str, Any]]) -> "Snapshot":
         """As if these were ratified."""

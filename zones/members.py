@@ -9,7 +9,7 @@ from zones.errors import Conflict, Forbidden, validate
 from zones.models import Grant, User, Zone
 from zones.roles import Role
 from zones.tree import Tree
-from zones.writing import Actor, authorize, authorize_in_live, lock
+from zones.writing import Actor, authorize, authorize_in_live, lock, root_of
 
 
 @transaction.atomic
@@ -48,18 +48,29 @@ def set_active(by: Actor, member: User, active: bool) -> None:
         _keep_an_admin(by, zone)
 
 
+@transaction.atomic
+def set_password(member: User, password: str) -> None:
+    """Members choose their own. An admin who wants to help issues a sign-in link."""
+    member.set_password(password)
+    with audited(member, "member.password", own_zone(member), member.email):
+        member.save(update_fields=["password"])
+
+
+def own_zone(member: User) -> Zone:
+    """Where writes to an account are audited: the narrowest zone that holds all its roles."""
+    held = Grant.objects.filter(user=member).values_list("content_object", flat=True)
+    return narrowest_zone(Tree(member.organization_id), list(held))
+
+
 def authorize_over(by: Actor, member: User) -> Zone:
-    """Acting on an account takes admin over all its roles. Returns the narrowest zone that holds them."""
+    """Acting on an account takes admin over all its roles. Returns the zone to audit the write in."""
     lock(member.organization_id)
-    tree = Tree(member.organization_id)
-    held = list(Grant.objects.filter(user=member).values_list("content_object", flat=True))
-    if isinstance(by, User) and held:
-        access = Access(by)
-        if not all(access.has(Role.ADMIN, zone_id) for zone_id in held):
-            raise Forbidden(f"{member.email} also has roles outside the zones that you administer.")
-    else:
-        authorize(by, Role.ADMIN, tree.root)
-    return narrowest_zone(tree, held)
+    held = Grant.objects.filter(user=member).values_list("content_object", flat=True)
+    if not isinstance(by, User) or not held:
+        authorize(by, Role.ADMIN, root_of(member.organization_id))
+    elif not Access(by).zone_ids(Role.ADMIN).issuperset(held):
+        raise Forbidden(f"{member.email} also has roles outside the zones that you administer.")
+    return own_zone(member)
 
 
 def narrowest_zone(tree: Tree, zone_ids: list[int]) -> Zone:

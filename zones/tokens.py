@@ -10,11 +10,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from zones.audit.recording import record
-from zones.errors import Conflict
-from zones.members import authorize_over, narrowest_zone
-from zones.models import Grant, Token, User, Zone
+from zones.members import authorize_over, own_zone
+from zones.models import Token, User, Zone
 from zones.roles import Role
-from zones.tree import Tree
 from zones.writing import Actor, authorize
 
 LINK_LIFETIME = timedelta(days=3)
@@ -51,9 +49,13 @@ def issue_sign_in_link(by: Actor, member: User) -> str:
     return reverse("sign-in-link", args=[secret])
 
 
-def redeem_sign_in_link(secret: str) -> User | None:
+def find_sign_in_link(secret: str) -> Token | None:
     token = find_token(secret)
-    if not token or token.kind != Token.Kind.LINK:
+    return token if token and token.kind == Token.Kind.LINK else None
+
+
+def redeem_sign_in_link(secret: str) -> User | None:
+    if not (token := find_sign_in_link(secret)):
         return None
     claimed = Token.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=timezone.now())
     return token.user if claimed else None
@@ -72,12 +74,7 @@ def revoke_token(by: Actor, token: Token) -> None:
 
 def _authorize_for(by: Actor, member: User) -> Zone:
     """Members look after their own tokens."""
-    if by != member:
-        return authorize_over(by, member)
-    if not member.is_active:
-        raise Conflict(f"{member.email} is deactivated.")
-    held = Grant.objects.filter(user=member).values_list("content_object", flat=True)
-    return narrowest_zone(Tree(member.organization_id), list(held))
+    return own_zone(member) if by == member else authorize_over(by, member)
 
 
 def _digest(secret: str) -> str:

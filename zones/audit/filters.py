@@ -8,4 +8,4 @@ class AuditFilter(ZoneFilterSet):
     action = django_filters.CharFilter(lookup_expr="startswith", label="An action, or its start such as `dictionary`")
     proposal = django_filters.UUIDFilter()
     since = django_filters.IsoDateTimeFilter("at", "gte")
-    until = django_filters.IsoDateTimeFilter("at", "lt")
+    before = django_filters.IsoDateTimeFilter("at", "lt")

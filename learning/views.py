@@ -1,0 +1,108 @@
+"""The Learning pages."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.views.decorators.http import require_POST, require_safe
+
+from learning import dossiers, proposals
+from learning.filters import ProposalFilter
+from learning.kinds import KINDS
+from learning.models import Dossier, NearMiss, Proposal
+from learning.nightly import run_for
+from learning.schedule import is_due, last_run, next_run
+from zones.console import Request, is_htmx, page_of
+from zones.errors import Conflict
+
+WRITES = {"accept": proposals.accept, "dismiss": proposals.dismiss, "undo": proposals.undo}
+LISTS = {"evidence": dossiers.evidence_rows, "impact": dossiers.impact_rows}
+ROWS_ON_DETAIL_PAGE = 8
+NEAR_MISSES_PER_PAGE = 12
+
+
+@require_safe
+def open_proposals(request: Request) -> HttpResponse:
+    organization = request.user.organization
+    ranked = sorted(_visible(request).undecided().order_by("-opened_at", "title"), key=lambda proposal: proposal.rank)
+    near_misses = NearMiss.objects.visible_to(request.user).order_by("pk")
+    context = {
+        "changes": [proposal for proposal in ranked if proposal.effect != "none"],
+        "examples": [proposal for proposal in ranked if proposal.effect == "none"],
+        "page": page_of(request, list(near_misses), size=NEAR_MISSES_PER_PAGE),
+        "last_run": last_run(organization),
+        "next_run": None if is_due(organization) else next_run(organization),
+    }
+    return render(request, "learning/open.html", context)
+
+
+@require_safe
+def history(request: Request) -> HttpResponse:
+    filters = ProposalFilter(request.GET, _visible(request).filter(closed_at__isnull=False), request=request)
+    context = {
+        "page": page_of(request, filters.qs, "closed_at"),
+        "kinds": KINDS.values(),
+        "statuses": Proposal.Status.choices[1:],
+    }
+    return render(request, "learning/history.html", context)
+
+
+@require_safe
+def detail(request: Request, pk: UUID) -> HttpResponse:
+    proposal = get_object_or_404(_visible(request), pk=pk)
+    context = {
+        "proposal": proposal,
+        "days": Dossier.objects.values_list("days", flat=True).get(pk=pk),
+        "undoable": _is_undoable(proposal),
+    }
+    for name, read in LISTS.items():
+        context[name] = dossiers.with_decisions(
+            request.user, proposal, read(request.user, proposal)[:ROWS_ON_DETAIL_PAGE]
+        )
+    return render(request, "learning/detail.html", context)
+
+
+@require_safe
+def rows(request: Request, pk: UUID, name: str) -> HttpResponse:
+    proposal = get_object_or_404(_visible(request), pk=pk)
+    page = page_of(request, LISTS[name](request.user, proposal))
+    context = {
+        "proposal": proposal,
+        "name": name,
+        "page": page,
+        "rows": dossiers.with_decisions(request.user, proposal, page.rows),
+    }
+    return render(request, "learning/rows.html", context)
+
+
+@require_POST
+def act(request: Request, pk: UUID, write: str) -> HttpResponse:
+    proposal, refusal = get_object_or_404(_visible(request), pk=pk), None
+    try:
+        WRITES[write](request.user, proposal)
+    except Conflict as conflict:
+        refusal = conflict.detail
+    if is_htmx(request):
+        context = {"proposal": proposal, "refusal": refusal, "undoable": _is_undoable(proposal)}
+        return render(request, "learning/acted.html", context)
+    if refusal:
+        messages.warning(request, refusal)
+    return redirect("proposal", pk)
+
+
+@require_POST
+def run_now(request: Request) -> HttpResponse:
+    opened = len(run_for(request.user))
+    messages.success(request, f"The run finished and opened {opened or 'no new'} proposal{pluralize(opened)}.")
+    return redirect("learning")
+
+
+def _visible(request: Request) -> Any:
+    return Proposal.objects.visible_to(request.user).select_related("zone")
+
+
+def _is_undoable(proposal: Proposal) -> bool:
+    return proposal.status == "accepted" and not proposal.undone_at and bool(KINDS[proposal.kind].applied(proposal))

@@ -1,0 +1,44 @@
+"""The overview's figures, for the console and the API."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from policies.decisions.impact import WINDOW, impact
+from policies.decisions.models import Decision
+from policies.models import Entry, Policy
+from policies.snapshot import load_snapshot
+from zones.models import User
+
+
+def asks_per_day(user: User) -> list[dict[str, Any]]:
+    """The last 14 days and today, counted by range."""
+    organization = user.organization
+    today = organization.day_of(timezone.now())
+    asks = Decision.objects.visible_to(user).filter(outcome="ask")
+    days = [today - timedelta(days=back) for back in range(WINDOW.days, -1, -1)]
+    return [
+        {
+            "day": day,
+            "asks": asks.filter(
+                at__gte=organization.start_of(day), at__lt=organization.start_of(day + timedelta(days=1))
+            ).count(),
+        }
+        for day in days
+    ]
+
+
+def asks_saved(user: User) -> int:
+    """Decisions of the last 14 days that did not ask, and would have without the changes that proposals made."""
+    without = today = load_snapshot(user.organization_id)
+    for entry in Entry.objects.visible_to(user).filter(proposal__isnull=False).select_related("table"):
+        without = without.with_entry(entry.zone_id, entry.table.name, entry.value, present=False)
+    trusted = Policy.objects.filter(aip__organization=user.organization_id, declarations_decide=True)
+    for aip, policy in trusted.values_list("aip__key", "key"):
+        without = without.with_declarations_deciding(aip, policy, decide=False)
+    now, visible = timezone.now(), user.access.zone_ids()
+    changes = impact(without, today, now - WINDOW, now)
+    return sum(
+        change.before == "ask" and change.recorded == change.after and change.zone in visible for change in changes
+    )

@@ -1,0 +1,51 @@
+from django import forms
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.password_validation import validate_password
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
+
+from openlatch import first_run
+from zones.accounts import BACKEND
+from zones.errors import NotFound
+from zones.models import Organization
+from zones.models.organizations import time_zones
+
+
+class ClaimForm(forms.Form):
+    name = forms.CharField(label="Organization", max_length=200)
+    timezone = forms.ChoiceField(
+        label="Time zone",
+        choices=lambda: [(name, name) for name in sorted(time_zones())],
+        initial="UTC",
+        widget=forms.Select({"data-guess-timezone": True}),
+        help_text="It defines the days. The nightly run is at 03:00.",
+    )
+    email = forms.EmailField(label="Your email", max_length=254)
+    password = forms.CharField(
+        strip=False,
+        validators=[validate_password],
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        help_text="At least 10 characters.",
+    )
+    starter = forms.BooleanField(
+        label="Add the starter AIPs",
+        required=False,
+        initial=True,
+        help_text="They begin in Monitor, so no agent is stopped.",
+    )
+
+
+@login_not_required
+@require_http_methods(["GET", "POST"])
+def claim(request: HttpRequest, key: str) -> HttpResponse:
+    if not first_run.may_claim(key):
+        raise NotFound
+    form = ClaimForm(
+        request.POST or None, initial=Organization.objects.order_by("pk").values("name", "timezone").first()
+    )
+    if form.is_valid():
+        login(request, first_run.claim(key, **form.cleaned_data), BACKEND)
+        return redirect("home")
+    return render(request, "accounts/welcome.html", {"form": form})

@@ -1,0 +1,15 @@
+from django.urls import path
+
+from policies.decisions.views import record, review, what_if
+
+urlpatterns = [
+    path("inbox/", review.inbox, name="inbox"),
+    path("inbox/holds/", review.holds, name="holds"),
+    path("inbox/answer/", review.answer_group, name="answer"),
+    path("decisions/", record.decisions, name="decisions"),
+    path("decisions/<int:pk>/", record.decision, name="decision"),
+    path("policies/<slug:aip>/draft/what-if/", what_if.draft, name="what-if-draft"),
+    path("policies/<slug:aip>/modes/<slug:zone>/what-if/", what_if.mode, name="what-if-mode"),
+    path("dictionaries/zones/<slug:zone>/what-if/", what_if.new_entry, name="what-if-added"),
+    path("dictionaries/entries/<int:pk>/what-if/", what_if.removed_entry, name="what-if-removed"),
+]

@@ -1,0 +1,63 @@
+"""Shows an editor what a change by hand would alter, with the button that makes it."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
+
+from policies.decisions import what_if
+from policies.decisions.impact import Change, tally
+from policies.engine.rules import MODES
+from policies.models import AIP, Entry
+from zones.console import Request, is_htmx, page_of
+from zones.errors import BadInput
+
+ROWS_IN_PLACE = 8
+
+
+@require_safe
+def draft(request: Request, aip: str) -> HttpResponse:
+    found = get_object_or_404(AIP.objects.visible_to(request.user), key=aip)
+    return _shown(request, what_if.if_ratified(request.user, found), aip=found)
+
+
+@require_safe
+def mode(request: Request, aip: str, zone: str) -> HttpResponse:
+    found, here = get_object_or_404(AIP.objects.visible_to(request.user), key=aip), request.user.access.zone(zone)
+    if (wanted := request.GET.get("mode")) not in MODES:
+        raise BadInput(f"The mode is one of {', '.join(MODES)}.")
+    return _shown(request, what_if.if_mode(request.user, found, here, wanted), aip=found, zone=here, mode=wanted)
+
+
+@require_safe
+def new_entry(request: Request, zone: str) -> HttpResponse:
+    here = request.user.access.zone(zone)
+    table, value, glob = request.GET.get("table", ""), request.GET.get("value", ""), "glob" in request.GET
+    changes = what_if.if_entry(request.user, here, table, value, glob)
+    return _shown(request, changes, zone=here, table=table, value=value, glob=glob)
+
+
+@require_safe
+def removed_entry(request: Request, pk: int) -> HttpResponse:
+    entry = get_object_or_404(Entry.objects.visible_to(request.user), pk=pk)
+    changes = what_if.if_entry(request.user, entry.zone, entry.table.name, entry.value, entry.glob, remove=True)
+    return _shown(request, changes, entry=entry)
+
+
+def _shown(request: Request, changes: list[Change], **change: Any) -> HttpResponse:
+    page = page_of(request, changes, size=ROWS_IN_PLACE) if is_htmx(request) else page_of(request, changes)
+    rows = [
+        {
+            "decision": d.pk,
+            "at": d.at,
+            "zone": d.zone.key,
+            "agent": d.agent,
+            "summary": d.summary,
+            "before": old,
+            "after": new,
+        }
+        for d, old, new in what_if.with_decisions(request.user, page.rows)
+    ]
+    context = {"page": page, "rows": rows, "changed": len(changes), "results": tally(changes), **change}
+    return render(request, "decisions/what_if_result.html" if is_htmx(request) else "decisions/what_if.html", context)

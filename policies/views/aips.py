@@ -1,0 +1,129 @@
+"""Reading AIPs, and the one-click changes to them."""
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Count, Prefetch
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from policies import aips, attachments, examples
+from policies.decisive import set_declarations_decide
+from policies.differences import as_text, differences
+from policies.engine.rules import MODES
+from policies.models import AIP, Attachment, Example
+from policies.snapshot import load_snapshot
+from policies.starter import add_starter_aips
+from policies.trials import report
+from zones.console import Request, page_of
+from zones.errors import BadInput, Conflict, Forbidden
+from zones.roles import Role
+
+
+class NewAIPForm(forms.Form):
+    name = forms.CharField(max_length=200, help_text="Such as “Cloud accounts”.")
+    key = forms.SlugField(max_length=64, help_text="Its name in files and in the API. It cannot change.")
+    zone = forms.ChoiceField(label="Home zone", help_text="That zone's editors own it. It can apply there and below.")
+
+
+def visible_aip(request: Request, key: str) -> AIP:
+    return get_object_or_404(AIP.objects.visible_to(request.user).select_related("zone"), key=key)
+
+
+@require_safe
+def aip_list(request: Request) -> HttpResponse:
+    attached = Attachment.objects.visible_to(request.user).exclude(mode="off").filter(zone__deleted_at=None)
+    rows = AIP.objects.visible_to(request.user).select_related("zone", "draft").annotate(policy_count=Count("policies"))
+    rows = rows.prefetch_related(Prefetch("attachments", attached.select_related("zone").order_by("zone")))
+    return render(request, "policies/list.html", {"page": page_of(request, list(rows.order_by("name")))})
+
+
+@require_http_methods(["GET", "POST"])
+def new_aip(request: Request) -> HttpResponse:
+    homes = request.user.access.zones(Role.EDITOR)
+    if not homes:
+        raise Forbidden("This takes the editor role.")
+    form = NewAIPForm(request.POST or None)
+    form.fields["zone"].choices = [(zone.key, zone.name) for zone in homes]  # type: ignore[attr-defined]
+    if form.is_valid():
+        given = form.cleaned_data
+        try:
+            aips.add_aip(request.user, request.user.access.zone(given["zone"]), given["key"], given["name"])
+            return redirect("draft", given["key"])
+        except (BadInput, Conflict) as refusal:
+            form.add_error(None, refusal.detail)
+    return render(request, "policies/new.html", {"form": form})
+
+
+@require_safe
+def aip_detail(request: Request, aip: str) -> HttpResponse:
+    found = visible_aip(request, aip)
+    return render(request, "policies/aip.html", {"aip": found, "reports": report(request.user, found)})
+
+
+@require_safe
+def modes(request: Request, aip: str) -> HttpResponse:
+    found, today = visible_aip(request, aip), load_snapshot(request.user.organization_id)
+    rows = [
+        {"zone": zone, "own": today.modes.get((aip, zone.pk), "off"), "in_force": today.mode(aip, zone.pk)}
+        for zone in request.user.access.zones()
+        if found.zone_id in zone.tree_path
+    ]
+    return render(request, "policies/modes.html", {"aip": found, "rows": rows, "modes": MODES})
+
+
+@require_safe
+def versions(request: Request, aip: str) -> HttpResponse:
+    found = visible_aip(request, aip)
+    page = page_of(request, found.versions.defer("policies", "generated_tests"))
+    return render(request, "policies/versions.html", {"aip": found, "page": page})
+
+
+@require_safe
+def version(request: Request, aip: str, number: int) -> HttpResponse:
+    found = visible_aip(request, aip)
+    shown, before = get_object_or_404(found.versions, number=number), found.versions.filter(number=number - 1).first()
+    changes = differences(before.policies, shown.policies) if before else []
+    context = {"aip": found, "version": shown, "differences": changes, "text": as_text(shown.policies)}
+    return render(request, "policies/version.html", context)
+
+
+@require_POST
+def set_mode(request: Request, aip: str, zone: str) -> HttpResponse:
+    found, here, mode = visible_aip(request, aip), request.user.access.zone(zone), request.POST.get("mode", "")
+    attachments.set_mode(request.user, found, here, mode)
+    messages.success(request, f"{found.name} is now set to {mode.capitalize()} in {here.name}.")
+    return redirect("modes", aip)
+
+
+@require_POST
+def revoke(request: Request, aip: str, policy: str) -> HttpResponse:
+    set_declarations_decide(request.user, visible_aip(request, aip), policy, False)
+    messages.success(
+        request, "Revoked. The fallback settles unverifiable declarations again, on each machine's next sync."
+    )
+    return redirect("aip", aip)
+
+
+@require_POST
+def remove_example(request: Request, pk: int) -> HttpResponse:
+    example = get_object_or_404(Example.objects.visible_to(request.user), pk=pk)
+    examples.remove_example(request.user, example)
+    messages.success(request, "The example is removed.")
+    return redirect("aip", example.policy.aip.key)
+
+
+@require_POST
+def remove_aip(request: Request, aip: str) -> HttpResponse:
+    found = visible_aip(request, aip)
+    aips.remove_aip(request.user, found)
+    messages.success(request, f"{found.name} is deleted.")
+    return redirect("aips")
+
+
+@require_POST
+def starter(request: Request) -> HttpResponse:
+    added = add_starter_aips(request.user, request.user.organization_id)
+    names = ", ".join(aip.name for aip in added)
+    messages.success(request, f"Added in Monitor: {names}." if added else "You have all the starter AIPs already.")
+    return redirect("aips")

@@ -1,0 +1,74 @@
+"""Each zone's dictionary."""
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Count, Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from policies import dictionaries
+from policies.engine.effects import FIELDS
+from policies.models import Entry, Table
+from zones.console import Request, page_of
+from zones.errors import NotFound
+from zones.roles import Role
+
+
+class Search(forms.Form):
+    table = forms.SlugField(required=False)
+    q = forms.CharField(required=False)
+
+
+@require_safe
+def dictionary(request: Request) -> HttpResponse:
+    access = request.user.access
+    if not access.highest:
+        raise NotFound
+    zone = access.zone(request.GET.get("zone") or access.zones()[0].key)
+    entries = Entry.objects.visible_to(request.user).filter(zone__in=zone.tree_path).select_related("table", "zone")
+    if (search := Search(request.GET)).is_valid():
+        entries = entries.filter(value__icontains=search.cleaned_data["q"])
+        entries = entries.filter(table__name=table) if (table := search.cleaned_data["table"]) else entries
+    size = Count("entries", filter=Q(entries__zone__in=zone.tree_path))
+    context = {
+        "zone": zone,
+        "page": page_of(request, entries),
+        "tables": Table.objects.visible_to(request.user).annotate(size=size).order_by("name"),
+        "fields": FIELDS,
+        "root_editor": access.on_root >= Role.EDITOR,
+    }
+    return render(request, "policies/dictionary.html", context)
+
+
+@require_POST
+def add_entry(request: Request, zone: str) -> HttpResponse:
+    here = request.user.access.zone(zone)
+    request.user.access.require(Role.EDITOR, here)
+    table = dictionaries.table_named(here.organization_id, request.POST.get("table", ""))
+    entry = dictionaries.add_entry(
+        request.user, here, table, request.POST.get("value", ""), glob="glob" in request.POST
+    )
+    messages.success(request, f"Added {entry.value} to {table.name} in {here.name}.")
+    return _to_table(entry)
+
+
+@require_POST
+def remove_entry(request: Request, pk: int) -> HttpResponse:
+    entry = get_object_or_404(Entry.objects.visible_to(request.user), pk=pk)
+    dictionaries.remove_entry(request.user, entry)
+    messages.success(request, f"Removed {entry.value} from {entry.table.name} in {entry.zone.name}.")
+    return _to_table(entry)
+
+
+@require_POST
+def add_table(request: Request) -> HttpResponse:
+    name, field = request.POST.get("name", "").strip(), request.POST.get("field", "")
+    dictionaries.add_table(request.user, request.user.organization_id, name, field)
+    messages.success(request, f"Added the table {name}.")
+    return redirect("dictionaries")
+
+
+def _to_table(entry: Entry) -> HttpResponse:
+    return redirect(reverse("dictionaries", query={"zone": entry.zone.key, "table": entry.table.name}))

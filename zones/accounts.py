@@ -1,0 +1,93 @@
+"""Signing in and out, and a member's own page."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth import authenticate, login, update_session_auth_hash
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
+from django.contrib.auth.views import LoginView
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_http_methods, require_POST
+
+from zones.console import Request
+from zones.members import set_password
+from zones.models import Grant, Organization, Token, User
+from zones.tokens import find_sign_in_link, issue_user_token, redeem_sign_in_link, revoke_token
+
+BACKEND = "zones.backends.EmailBackend"
+CAME_BY_LINK = "came_by_link"
+
+
+class SignInForm(AuthenticationForm):
+    username = forms.EmailField(label="Email", widget=forms.EmailInput({"autofocus": True, "autocomplete": "username"}))
+    organization = forms.SlugField(required=False, help_text="Its key. Needed only if you belong to several.")
+    error_messages = {"invalid_login": "That email and password do not match an active member."}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if Organization.objects.count() < 2:
+            del self.fields["organization"]
+
+    def clean(self) -> dict[str, Any]:
+        if not self.errors:
+            self.user_cache = authenticate(self.request, **self.cleaned_data)
+            if not self.user_cache:
+                raise self.get_invalid_login_error()
+        return self.cleaned_data
+
+
+class SignIn(LoginView):
+    form_class = SignInForm
+    template_name = "accounts/sign_in.html"
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(unclaimed=not User.objects.exists(), **kwargs)
+
+
+@login_not_required
+@require_http_methods(["GET", "POST"])
+def sign_in_link(request: HttpRequest, secret: str) -> HttpResponse:
+    """Mail scanners follow links, so only pressing the button spends one."""
+    if request.method == "POST" and (member := redeem_sign_in_link(secret)):
+        login(request, member, BACKEND)
+        request.session[CAME_BY_LINK] = True
+        if member.has_usable_password():
+            return redirect("home")
+        messages.info(request, "You are signed in. Choose a password for next time.")
+        return redirect("account")
+    link = find_sign_in_link(secret)
+    return render(request, "accounts/link.html", {"link": link}, status=200 if link else 404)
+
+
+@require_http_methods(["GET", "POST"])
+def account(request: Request) -> HttpResponse:
+    needs_old = request.user.has_usable_password() and not request.session.get(CAME_BY_LINK)
+    form = (PasswordChangeForm if needs_old else SetPasswordForm)(request.user, request.POST or None)
+    if form.is_valid():
+        set_password(request.user, form.cleaned_data["new_password1"])
+        update_session_auth_hash(request, request.user)
+        request.session.pop(CAME_BY_LINK, None)
+        messages.success(request, "Your password is set.")
+        return redirect("home")
+    return _account_page(request, form=form)
+
+
+@require_POST
+def new_token(request: Request) -> HttpResponse:
+    return _account_page(request, secret=issue_user_token(request.user, request.user))
+
+
+@require_POST
+def revoke_own_token(request: Request, pk: int) -> HttpResponse:
+    revoke_token(request.user, get_object_or_404(request.user.tokens, pk=pk))
+    messages.success(request, "The token is revoked.")
+    return redirect("account")
+
+
+def _account_page(request: Request, **context: Any) -> HttpResponse:
+    context["tokens"] = Token.objects.usable().filter(user=request.user, kind=Token.Kind.USER).order_by("-pk")
+    context["grants"] = Grant.objects.filter(user=request.user).select_related("content_object", "permission")
+    return render(request, "accounts/account.html", context)

@@ -1,0 +1,61 @@
+"""The audit trail's page and its CSV export."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator
+from datetime import tzinfo
+
+from django.db.models import QuerySet
+from django.http import HttpResponse, StreamingHttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from zones.audit.filters import AuditFilter
+from zones.console import Request, page_of
+from zones.errors import BadInput
+from zones.models import AuditEntry
+
+SUBJECTS = (
+    *("proposal", "answer", "dictionary", "table", "aip", "draft", "attachment", "policy", "example"),
+    *("zone", "role", "member", "agent", "token", "organization"),
+)
+FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+
+
+@require_safe
+def trail(request: Request) -> HttpResponse:
+    return render(request, "audit.html", {"page": page_of(request, _filtered(request), "at"), "subjects": SUBJECTS})
+
+
+@require_safe
+def export(request: Request) -> StreamingHttpResponse:
+    entries = _filtered(request).order_by("-at", "-pk").iterator(1000)
+    headers = {"Content-Disposition": 'attachment; filename="openlatch-audit.csv"'}
+    return StreamingHttpResponse(
+        _csv(entries, request.user.organization.tz), "text/csv; charset=utf-8", headers=headers
+    )
+
+
+def _filtered(request: Request) -> QuerySet[AuditEntry]:
+    filters = AuditFilter(
+        request.GET, AuditEntry.objects.visible_to(request.user).select_related("zone"), request=request
+    )
+    if not filters.is_valid():
+        raise BadInput(" ".join(f"{name}: {errors[0]}" for name, errors in filters.errors.items()))
+    return filters.qs
+
+
+def _csv(entries: Iterable[AuditEntry], zone: tzinfo) -> Iterator[str]:
+    yield "\ufeff" + _line("at", "actor", "action", "object", "zone", "proposal", "changes")  # the mark is for Excel
+    for entry in entries:
+        at, changes = entry.at.astimezone(zone).isoformat(), json.dumps(entry.changes, ensure_ascii=False)
+        yield _line(at, entry.actor, entry.action, entry.object, entry.zone.key, str(entry.proposal or ""), changes)
+
+
+def _line(*cells: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running a cell as a formula."""
+    line = io.StringIO()
+    as_text = (f"'{cell}" if cell.lstrip().startswith(FORMULA_STARTS) else cell for cell in cells)
+    csv.writer(line, quoting=csv.QUOTE_ALL).writerow(as_text)
+    return line.getvalue()
