@@ -8,7 +8,7 @@ from django.core.management.base import CommandError
 from openlatch.demo.building import build_demo
 from openlatch.home import private_secret
 from openlatch.management.commands import serve
-from zones.models import Organization, User
+from zones.models import User
 from zones.tokens import issue_sign_in_link, issue_user_token
 from zones.writing import SYSTEM
 
@@ -24,11 +24,13 @@ class Command(serve.Command):
         if settings.OPENLATCH_HOME.name != "demo":
             raise CommandError("Start the demo with `openlatch demo`, which gives it its own data folder.")
         password = private_secret(settings.OPENLATCH_HOME / "password")[:16]
-        if options["reset"]:
-            call_command("flush", interactive=False, verbosity=0)
-        if not Organization.objects.exists():
+        built = settings.OPENLATCH_HOME / "built"
+        if options["reset"] or not built.exists():
             self.say("Generating three weeks of history and doing the nightly run...")
+            built.unlink(missing_ok=True)
+            call_command("flush", interactive=False, verbosity=0)
             build_demo(password)
+            built.touch()
         admin = User.objects.get(email="admin@example.com")
         others = ", ".join(User.objects.exclude(pk=admin.pk).order_by("pk").values_list("email", flat=True))
         self.say(
