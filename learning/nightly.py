@@ -1,5 +1,7 @@
 """The nightly run: expire, withdraw, build, notify and purge. Every step can be repeated."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -7,16 +9,20 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from learning.announcing import announce_failure, announce_proposals
 from learning.models import Dossier, NearMiss, Proposal, Run
 from learning.models.proposals import KEPT_AFTER_CLOSING
 from learning.planning import Plan, plan_run
 from learning.proposals import expire_overdue, save_figures, withdraw
+from learning.routing import attach_routings
 from learning.schedule import is_due
 from learning.turns import turn
 from policies.decisions.purging import purge_decisions
 from zones.audit.recording import record
 from zones.errors import Forbidden
 from zones.models import Organization, User
+from zones.notifications.outbox import send_due
+from zones.notifications.storing import purge_notifications
 from zones.roles import Role
 from zones.writing import SYSTEM, lock
 
@@ -31,22 +37,24 @@ class Report(NamedTuple):
 
 
 def run_now(organization: Organization) -> Report:
-    with turn(organization.pk):
-        return _build(organization)._replace(purged=_purge(organization))
+    """For the command line, where no server may be running to empty the outbox. A request calls `run_for`."""
+    try:
+        return _run(organization)
+    finally:
+        transaction.on_commit(lambda: send_due(organization.pk), robust=True)
 
 
 def run_for(editor: User) -> list[Proposal]:
     """Any editor may start the run, and hears only of the proposals in their own zones."""
     if editor.access.highest < Role.EDITOR:
         raise Forbidden("This takes the editor role.")
-    return [
-        proposal for proposal in run_now(editor.organization).opened if editor.access.has(Role.VIEWER, proposal.zone_id)
-    ]
+    opened = _run(editor.organization).opened
+    return [proposal for proposal in opened if editor.access.has(Role.VIEWER, proposal.zone_id)]
 
 
 def build_if_due(organization: Organization) -> bool:
     """The schedule asks again within a minute, so it need not queue up behind a run in progress."""
-    with turn(organization.pk, wait=False) as had:
+    with turn(organization.pk, wait=False) as had, _telling_admins(organization):
         if due := had and is_due(organization):
             _build(organization)
     return due
@@ -54,15 +62,30 @@ def build_if_due(organization: Organization) -> bool:
 
 def purge_if_pending(organization: Organization) -> None:
     """Only ever after a build, so that old answers are offered as examples before they go."""
-    with turn(organization.pk, wait=False) as had:
+    with turn(organization.pk, wait=False) as had, _telling_admins(organization):
         if had and _unpurged(organization).exists():
             _purge(organization)
 
 
 def backtest(organization: Organization, moment: datetime) -> Report:
     plan = plan_run(organization.pk, moment)
+    attach_routings(plan.opening, organization.pk, moment)
     purged = _stale_proposals(organization, moment).count()
     return Report(plan.opening, plan.waiting, len(plan.withdrawing), len(plan.expiring), purged, plan.near_misses)
+
+
+def _run(organization: Organization) -> Report:
+    with turn(organization.pk), _telling_admins(organization):
+        return _build(organization)._replace(purged=_purge(organization))
+
+
+@contextmanager
+def _telling_admins(organization: Organization) -> Iterator[None]:
+    try:
+        yield
+    except Exception:
+        announce_failure(organization)
+        raise
 
 
 def _build(organization: Organization) -> Report:
@@ -87,10 +110,13 @@ def _build(organization: Organization) -> Report:
 @transaction.atomic
 def _open(plan: Plan, run: Run) -> None:
     lock(run.organization_id)
+    attach_routings(plan.opening, run.organization_id, timezone.now())
     for proposal in plan.opening:
         proposal.save(force_insert=True)
         proposal.dossier.save(force_insert=True)
+        proposal.routing.save()
         record(SYSTEM, "proposal.open", proposal.zone, proposal, proposal.pk, status=proposal.status)
+    announce_proposals(run.organization_id)
     NearMiss.objects.filter(organization=run.organization_id).delete()
     for miss in plan.near_misses:
         miss.organization_id = run.organization_id
@@ -105,6 +131,7 @@ def _purge(organization: Organization) -> int:
     needed = {row["decision"] for answers in evidence.values_list("answers", flat=True) for row in answers}
     organization.refresh_from_db()
     purge_decisions(organization.pk, now - timedelta(days=organization.retention_days), keep=needed)
+    purge_notifications(organization)
     _unpurged(organization).update(purged=True)
     return purged
 

@@ -13,6 +13,7 @@ def append_outcome(event: str, proposal: Proposal) -> None:
         organization_id=proposal.organization_id,
         zone_id=proposal.zone_id,
         proposal=proposal.pk,
+        routing=proposal.routing,
         kind=proposal.kind,
         target=proposal.target,
         event=event,

@@ -3,7 +3,8 @@ from typing import Any
 from rest_framework import serializers
 
 from learning.kinds import KINDS
-from learning.models import NearMiss, Proposal
+from learning.models import NearMiss, Proposal, Routing
+from zones.notifications.models import Channel
 
 
 class TextOrNull(serializers.CharField):
@@ -25,6 +26,12 @@ class ImpactFiguresSerializer(serializers.Serializer):
     changed = serializers.IntegerField()
 
 
+class RoutingSerializer(serializers.ModelSerializer[Routing]):
+    class Meta:
+        model = Routing
+        fields = ["rule", "reason", "score", "scored", "thresholds"]
+
+
 class ProposalSerializer(serializers.ModelSerializer[Proposal]):
     kind = serializers.ChoiceField(list(KINDS))
     zone = serializers.CharField(source="zone.key")
@@ -33,6 +40,8 @@ class ProposalSerializer(serializers.ModelSerializer[Proposal]):
     evidence = EvidenceFiguresSerializer()
     impact = ImpactFiguresSerializer(source="*")
     impact_detail = serializers.JSONField(source="impact", help_text="`results`, `unreviewed` and `per_day`.")
+    channel = serializers.ChoiceField(Channel.choices)
+    routing = RoutingSerializer()
 
     class Meta:
         model = Proposal
@@ -40,6 +49,7 @@ class ProposalSerializer(serializers.ModelSerializer[Proposal]):
             *("id", "kind", "status", "title", "effect", "zone", "aip", "policy", "table", "value", "expect"),
             *("evidence", "impact", "impact_detail", "checks", "warnings", "window_start", "counted_at"),
             *("opened_at", "expires_at", "closed_at", "closed_by", "reason", "undone_at", "undone_by"),
+            *("channel", "routing"),
         ]
 
 

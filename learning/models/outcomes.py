@@ -1,10 +1,12 @@
 from django.db import models
 from django.utils import timezone
 
+from learning.models.facts import Fact
+from learning.models.routings import Routing
 from zones.models import Organization, Zone
 
 
-class Outcome(models.Model):
+class Outcome(Fact):
     """What editors did with a proposal. Rows are only appended, and they outlive the proposal."""
 
     class Event(models.TextChoices):
@@ -16,6 +18,7 @@ class Outcome(models.Model):
     organization = models.ForeignKey(Organization, models.CASCADE, related_name="+")
     zone = models.ForeignKey(Zone, models.CASCADE, related_name="+", db_index=False)
     proposal = models.UUIDField()
+    routing = models.ForeignKey(Routing, models.RESTRICT, related_name="outcomes")
     kind = models.CharField(max_length=32)
     target = models.UUIDField()
     event = models.CharField(max_length=9, choices=Event)

@@ -89,6 +89,10 @@ class Proposal(models.Model):
         return self.status == self.Status.OPEN
 
     @property
+    def channel(self) -> str:
+        return self.routing.channel
+
+    @property
     def rank(self) -> tuple[bool, bool, int]:
         """Those that make agents do less go first, then larger impact, and examples last."""
         return self.effect == self.Effect.NONE, self.effect != self.Effect.LESS, -self.changed

@@ -4,5 +4,6 @@ from zones.models.organizations import Organization
 from zones.models.people import Grant, User
 from zones.models.tokens import Token
 from zones.models.zones import Zone
+from zones.notifications.models import Notification
 
-__all__ = ["Agent", "AuditEntry", "Grant", "Organization", "Token", "User", "Zone"]
+__all__ = ["Agent", "AuditEntry", "Grant", "Notification", "Organization", "Token", "User", "Zone"]

@@ -1,0 +1,36 @@
+"""Tells reviewers that an action waits for them."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from policies.decisions.models import Hold
+from policies.digests import digest
+from policies.engine.summaries import shortened
+from zones.notifications.models import Channel, Group, Notification
+from zones.notifications.storing import Line, Message, audience, notify
+from zones.roles import Role
+from zones.tree import Tree
+
+GATHERING = timedelta(minutes=15)
+MAX_NAMED = 20
+REASON = "An agent is waiting, so a hold is announced at once."
+
+
+def announce_hold(hold: Hold) -> None:
+    """An agent's further holds join its notification for a while and mark it unread, so a loop floods nobody."""
+    now, tree, decision = timezone.now(), Tree(hold.organization_id), hold.decision
+    source = digest(hold.zone_id, decision.agent).hex
+    recent = Notification.objects.filter(
+        organization=hold.organization_id, group=Group.HOLDS, created_at__gt=now - GATHERING, key__startswith=source
+    )
+    if earlier := recent.order_by("pk").first():
+        key, named = earlier.key, earlier.items.count()
+    else:  # holds that arrive together see no notification yet, but they agree on its key
+        key, named = f"{source}:{int(now.timestamp() // GATHERING.total_seconds())}", 0
+    text = f"{decision.agent} in {tree[hold.zone_id].name}: {shortened(decision.summary, 200)}"
+    message = Message([Line(hold.zone_id, str(hold.pk), text)], Channel.INTERRUPT, REASON)
+    if named < MAX_NAMED:
+        reviewers = [pk for pk, zones in audience(tree, Role.REVIEWER).items() if hold.zone_id in zones]
+        notify(hold.organization_id, Group.HOLDS, key, dict.fromkeys(reviewers, message))
+    recent.filter(read_at__isnull=False).update(read_at=None)

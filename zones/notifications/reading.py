@@ -1,0 +1,33 @@
+"""What members do with their own notifications."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from zones.audit.recording import audited
+from zones.members import narrowest_zone
+from zones.models import Grant, User
+from zones.notifications.models import Notification
+from zones.writing import lock
+
+
+def mark_read(user: User, pk: int | None = None, group: str | None = None) -> int:
+    """Marks one, one group or all. Returns how many were unread."""
+    unread = Notification.objects.visible_to(user).unread()
+    if pk is not None:
+        unread = unread.filter(pk=pk)
+    if group:
+        unread = unread.filter(group=group)
+    return unread.update(read_at=timezone.now())
+
+
+@transaction.atomic
+def set_wants_email(user: User, wanted: bool) -> None:
+    lock(user.organization_id)
+    user.refresh_from_db()
+    if user.wants_email == wanted:
+        return
+    held = Grant.objects.filter(user=user).values_list("content_object", flat=True)
+    zone = narrowest_zone(user.access.tree, list(held))
+    with audited(user, "member.change", zone, user.email, {"wants_email": not wanted}, {"wants_email": wanted}):
+        user.wants_email = wanted
+        user.save(update_fields=["wants_email"])

@@ -1,0 +1,57 @@
+"""The Notifications page and the bell."""
+
+from django.conf import settings
+from django.contrib import messages
+from django.db.models import Count
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_POST, require_safe
+
+from zones.console import Request, back, page_of
+from zones.errors import NotFound
+from zones.notifications.models import Group, Notification
+from zones.notifications.reading import mark_read, set_wants_email
+from zones.notifications.wording import title_of
+
+PAGE_SIZE = 20
+
+
+@require_safe
+def notifications(request: Request) -> HttpResponse:
+    own, group = Notification.objects.visible_to(request.user), _group(request.GET.get("group"))
+    unread = dict(own.unread().prefetch_related(None).values_list("group").annotate(Count("pk")))
+    page = page_of(request, own.filter(group=group) if group else own, "created_at", PAGE_SIZE)
+    context = {
+        "page": page,
+        "rows": [(notification, title_of(notification)) for notification in page.rows],
+        "group": group,
+        "groups": [(value, label, unread.get(value, 0)) for value, label in Group.choices],
+        "unread": unread.get(group, 0) if group else sum(unread.values()),
+        "email_configured": bool(settings.EMAIL_URL),
+    }
+    return render(request, "notifications/list.html", context)
+
+
+@require_safe
+def bell(request: Request) -> HttpResponse:
+    return render(request, "notifications/unread.html")
+
+
+@require_POST
+def read(request: Request, pk: int | None = None) -> HttpResponse:
+    mark_read(request.user, pk, _group(request.POST.get("group")))
+    return back(request)
+
+
+@require_POST
+def switch_email(request: Request) -> HttpResponse:
+    wanted = request.POST.get("email") == "on"
+    set_wants_email(request.user, wanted)
+    messages.success(request, f"Email is {'on' if wanted else 'off'} for you.")
+    return back(request)
+
+
+def _group(name: str | None) -> str:
+    if name and name not in Group.values:
+        raise NotFound("There is no such group of notifications.")
+    return name or ""

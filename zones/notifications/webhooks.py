@@ -1,0 +1,74 @@
+"""An organization's Slack-compatible webhook. Its URL is a secret: no error, log line or audit entry holds it."""
+
+import json
+from html import escape
+from http.client import HTTPException
+from urllib.error import HTTPError, URLError
+from urllib.parse import urlsplit
+from urllib.request import HTTPRedirectHandler, Request, build_opener
+
+from django.db import transaction
+
+from zones.audit.recording import record
+from zones.errors import BadInput
+from zones.notifications.models import Webhook
+from zones.writing import SYSTEM, lock, root_of
+
+TIMEOUT = 5
+MAX_LENGTH = 2000
+
+
+class NotPosted(Exception):
+    """Says why in words that are safe to store and to log."""
+
+
+class NoRedirects(HTTPRedirectHandler):
+    def http_error_302(self, *args: object) -> None:
+        return None
+
+    http_error_301 = http_error_303 = http_error_307 = http_error_308 = http_error_302
+
+
+def webhook_url(organization_id: int) -> str | None:
+    return Webhook.objects.filter(pk=organization_id).values_list("url", flat=True).first()
+
+
+@transaction.atomic
+def set_webhook(organization_id: int, url: str | None) -> None:
+    """Takes no actor: the server calls this address, so only the operator may choose it. None clears it."""
+    if url is not None and not _is_usable(url):
+        raise BadInput("A webhook is an http or https URL in ASCII, without spaces, a user name or a password.")
+    lock(organization_id)
+    if url == webhook_url(organization_id):
+        return
+    if url:
+        Webhook(pk=organization_id, url=url).save()
+    else:
+        Webhook.objects.filter(pk=organization_id).delete()
+    record(SYSTEM, "webhook.set" if url else "webhook.clear", root_of(organization_id), "webhook")
+
+
+def post(organization_id: int, text: str) -> bool:
+    """Returns whether there is a webhook to post to."""
+    if not (url := webhook_url(organization_id)):
+        return False
+    # Slack reads mentions and links between angle brackets, and takes these three escapes for them.
+    body = json.dumps({"text": escape(text, quote=False)}).encode()
+    request = Request(url, body, {"Content-Type": "application/json", "User-Agent": "OpenLatch"})
+    try:
+        build_opener(NoRedirects).open(request, timeout=TIMEOUT).close()
+    except HTTPError as error:
+        error.close()
+        raise NotPosted(f"HTTP {error.code}") from None
+    except (OSError, HTTPException, ValueError) as error:
+        raise NotPosted(type(error.reason if isinstance(error, URLError) else error).__name__) from None
+    return True
+
+
+def _is_usable(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        addressed = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+    return addressed and "@" not in parts.netloc and len(url) <= MAX_LENGTH and all("!" <= c <= "~" for c in url)

@@ -1,0 +1,27 @@
+"""What a notification says, the same in the console, the API and email."""
+
+from django.conf import settings
+from django.urls import reverse
+
+from zones.notifications.models import Group, Notification
+
+LOCAL_ADDRESS = "http://127.0.0.1:8000"
+TITLES = {
+    Group.LEARNING: ("1 new proposal", "{} new proposals"),
+    Group.HOLDS: ("An action was held for review", "{} actions were held for review"),
+    Group.SYSTEM: ("The nightly run failed", "The nightly run failed"),
+}
+
+
+def title_of(notification: Notification) -> str:
+    one, many = TITLES[Group(notification.group)]
+    return one if len(notification.shown) == 1 else many.format(len(notification.shown))
+
+
+def address_of(route: str) -> str:
+    return (settings.OPENLATCH_URL or LOCAL_ADDRESS) + reverse(route)
+
+
+def one_line(text: str) -> str:
+    """Text from agents and members can then forge neither a header nor a line of its own."""
+    return " ".join("".join(char if char.isprintable() else " " for char in text).split())

@@ -1,0 +1,8 @@
+from celery import shared_task
+
+from zones.notifications.outbox import send_due
+
+
+@shared_task
+def deliver_due() -> None:
+    send_due()
