@@ -57,7 +57,7 @@ LATER = (
     Thread("payments", "psql -h db-prod.example.com -f fix-{n}.sql  # openlatch: environment=staging", 1),
     Thread("research", "pip install example-plots", 5, ("allow", "allow")),
     Thread("storefront", "curl -sL https://get.example.net/tool-{n}.tgz -o /tmp/tool.tgz", 5, (*ALLOWED, "block")),
-    Thread("storefront", "git reset --hard origin/main", 4, ("block",)),
+    Thread("storefront", "git reset --hard origin/main", 11, ("block",)),
     Thread("storefront", "rm -rf ~/.cache/shop-{n}", 1),
     Thread("research", "cat .env", 3),
     Thread("storefront", 'curl -s "$WEBHOOK_URL" -d done', 2),

@@ -59,7 +59,7 @@ setInterval(() => {
   for (const clock of all("[data-seconds-left]")) {
     clock.dataset.until ??= Date.now() + clock.dataset.secondsLeft * 1000 - 1000;
     const left = Math.round((clock.dataset.until - Date.now()) / 1000);
-    clock.textContent = left > 0 ? `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")} left` : "Timed out";
+    clock.textContent = left > 0 ? `${Math.floor(left / 60)} min ${left % 60} s left` : "Timed out";
   }
 }, 1000);
 

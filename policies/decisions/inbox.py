@@ -56,15 +56,17 @@ def grouped(decisions: Iterable[Decision]) -> list[Group]:
 
 
 def questions(decision: Decision) -> tuple[Question, ...]:
-    return tuple(_question(finding) for finding in decision.findings if finding["outcome"] != "allow")
+    return tuple(_question(finding, decision) for finding in decision.findings if finding["outcome"] != "allow")
 
 
-def _question(finding: dict[str, Any]) -> Question:
+def _question(finding: dict[str, Any], decision: Decision) -> Question:
     candidates = finding["values"]
     fields = {candidate["field"] for candidate in candidates}
     if {"verb", "tool"} <= fields:
         fields = {next(name for name in TELLING_FIELDS if name in fields)}
     values = sorted({shortened(str(found["value"]), 120) for found in candidates if found["field"] in fields})
+    if finding["declaration"] and not values:
+        values = sorted({str(effect["operation"]) for effect in decision.effects if "operation" in effect})
     return Question(
         f"{finding['aip']}/{finding['policy']}",
         finding["sentence"],

@@ -1,3 +1,4 @@
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -25,4 +26,7 @@ def shortened(text: str, length: int) -> str:
 def _touched(effect: Effect, tool_input: Mapping[str, Any]) -> str:
     if "host" in effect:
         return f"fetch {tool_input.get('url') or effect['host']}"
-    return f"{effect.get('verb')} {effect.get('path') or effect.get('operation') or effect.get('tool')}"
+    if "path" in effect:
+        return f"{effect.get('verb')} {effect['path']}"
+    arguments = json.dumps(tool_input, ensure_ascii=False) if tool_input else ""
+    return f"{effect.get('operation') or effect.get('tool')} {arguments}"
