@@ -148,6 +148,8 @@ class Hold(models.Model):
     zone = models.ForeignKey(Zone, models.CASCADE, related_name="+", db_index=False)
     expires_at = models.DateTimeField()
     result = models.CharField(max_length=5, blank=True, help_text="The reviewer's allow or block.")
+    subject = models.UUIDField(null=True, unique=True, help_text="The agent, session and action, while retries join.")
+    collected_by = models.UUIDField(null=True, help_text="The key of the one call that it released.")
 
     objects = HoldQuerySet.as_manager()
 
@@ -164,3 +166,38 @@ class Hold(models.Model):
     @property
     def verdict(self) -> str:
         return self.result or ("hold" if self.time_left else "block")
+
+
+class Retry(models.Model):
+    """A call that joined a hold. It has no decision of its own, so reviewers see the action once."""
+
+    key = models.UUIDField(primary_key=True)
+    hold = models.ForeignKey(Hold, models.CASCADE, related_name="retries")
+
+    def __str__(self) -> str:
+        return f"retry of decision {self.hold_id}"
+
+
+class DeclarationRequest(models.Model):
+    """One policy's nth request about an action. Of two processes that count the same n, one fails and counts again."""
+
+    decision = models.ForeignKey(Decision, models.CASCADE, related_name="+")
+    subject = models.UUIDField(help_text="A digest of the agent, the session and the action.")
+    policy = models.CharField(max_length=129)
+    number = models.PositiveSmallIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("subject", "policy", "number", name="one_request_per_number")]
+
+    def __str__(self) -> str:
+        return f"request {self.number} by {self.policy}"
+
+
+class CarriedDeclarations(models.Model):
+    """A shell comment whose declarations wait for the session's next call."""
+
+    session = models.UUIDField(primary_key=True, help_text="A digest of the agent and the session.")
+    decision = models.OneToOneField(Decision, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"declarations of decision {self.decision_id}"

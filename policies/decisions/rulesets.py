@@ -15,6 +15,7 @@ class Stored(NamedTuple):
     pk: int
     digest: UUID
     ruleset: rules.Ruleset
+    modes: dict[str, str]
 
 
 def in_force(organization: Organization, zone_id: int) -> Stored:
@@ -31,7 +32,13 @@ def store(snapshot: Snapshot, zone_id: int) -> Stored:
         digest=digest(document, modes),
         defaults={"document": document, "modes": modes},
     )
-    return Stored(row.pk, row.digest, ruleset)
+    return Stored(row.pk, row.digest, ruleset, modes)
+
+
+def named(organization_id: int, name: UUID) -> Stored | None:
+    """A ruleset that is or was in force somewhere in the organization, unless it has been purged."""
+    row = Ruleset.objects.filter(organization=organization_id, digest=name).first()
+    return Stored(row.pk, row.digest, rules.load_ruleset(row.document), row.modes) if row else None
 
 
 @lru_cache(maxsize=1024)

@@ -1,3 +1,15 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from policies.decisions.live.agents import Agents
+from policies.decisions.live.views import Bundle, ClaudeCodeHook, Decide, Enrol, Records
+
+urlpatterns = [
+    path("decide/", Decide.as_view()),
+    path("hooks/claude-code/", ClaudeCodeHook.as_view()),
+    path("bundle/", Bundle.as_view()),
+    path("records/", Records.as_view()),
+    path("enrol/", Enrol.as_view()),
+    path("agents/", Agents.as_view({"get": "list"})),
+    path("agents/<int:pk>/", Agents.as_view({"get": "retrieve", "patch": "partial_update"})),
+    path("agents/<int:pk>/revoke/", Agents.as_view({"post": "revoke"})),
+]

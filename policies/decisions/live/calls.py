@@ -1,0 +1,48 @@
+"""What agents send: an action record, and what their client adds to it."""
+
+from typing import Annotated, Literal
+from uuid import UUID
+
+from pydantic import Field, StringConstraints, TypeAdapter
+
+from policies.decisions.records import Call, Label, Moment
+from policies.documents import parse
+from policies.engine.rules import DECISIVE
+
+MAX_CAPABILITIES = 20
+
+Capabilities = Annotated[list[Label], Field(max_length=MAX_CAPABILITIES)]
+
+
+class LiveCall(Call):
+    capabilities: Capabilities = []
+    can_prompt: bool = True
+    requests: dict[str, Annotated[int, Field(ge=0, le=100)]] | None = None  # made by the client, by policy name
+
+    @property
+    def decisive(self) -> bool:
+        return DECISIVE in self.capabilities
+
+
+class Upload(LiveCall):
+    """A call that a machine has judged already."""
+
+    id: Annotated[Label, StringConstraints(min_length=1)]
+    at: Moment
+    ruleset: UUID | None = None
+    lacked: Literal["bundle", "server"] | None = None
+
+
+_CALL, _UPLOAD, _CAPABILITIES = TypeAdapter(LiveCall), TypeAdapter(Upload), TypeAdapter(Capabilities)
+
+
+def parse_live_call(given: object) -> LiveCall:
+    return parse(_CALL, given)
+
+
+def parse_upload(given: object) -> Upload:
+    return parse(_UPLOAD, given)
+
+
+def parse_capabilities(header: str) -> list[str]:
+    return parse(_CAPABILITIES, header.replace(",", " ").split())

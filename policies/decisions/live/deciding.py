@@ -1,0 +1,151 @@
+"""Decides a live call: repeated ids, the declaration ladder across retries, and holds."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+from uuid import UUID, uuid4
+
+from django.db import transaction
+from django.utils import timezone
+
+from policies.client.protocol import only_declares
+from policies.decisions import rulesets
+from policies.decisions.live import holds
+from policies.decisions.live.calls import LiveCall
+from policies.decisions.live.holds import Reply
+from policies.decisions.live.races import Overtaken, until_first
+from policies.decisions.models import CarriedDeclarations, Decision, DeclarationRequest
+from policies.decisions.recording import new_decision, store_decisions
+from policies.digests import digest
+from policies.engine.deciding import Judgement, decide
+from policies.engine.declarations import Declarations, gather, identity
+from policies.engine.reading import read_action
+from policies.engine.reasons import reason
+from zones.models import Agent
+
+
+def decide_call(agent: Agent, call: LiveCall) -> Reply:
+    """Never waits. Call it outside a transaction."""
+    return until_first(_Deciding(agent, call).attempt)
+
+
+class _Deciding:
+    def __init__(self, agent: Agent, call: LiveCall) -> None:
+        self.agent, self.call = agent, call
+        self.stored = rulesets.in_force(agent.organization, agent.zone_id)
+        self.action = read_action(call.tool, call.input, call.cwd)
+        self.declared = gather(self.action, call.declarations)
+        self.session = digest(agent.organization_id, agent.name, call.session)
+
+    @cached_property
+    def subject(self) -> UUID:
+        return digest(self.session, identity(self.action))
+
+    @cached_property
+    def content(self) -> UUID:
+        return digest(self.session, self.action.tool, self.action.input, self.action.cwd, self.declared)
+
+    def attempt(self) -> Reply:
+        comment, carried = self._waiting_comment()
+        declarations = gather(self.action, carried | self.declared) if carried else self.declared
+        key, earlier = self._look_up(declarations)
+        if earlier:
+            return self._repeat(earlier, key)
+
+        counts: Mapping[str, int] = self.call.requests or {}
+        judgement = self._judge(declarations, counts)
+        if judgement.requested:
+            counts = self._with_requests_made_here(counts)
+            judgement = self._judge(declarations, counts)
+        if (comment or judgement.verdict in ("hold", "declare")) and (joined := holds.joined_by(self._as_retry(key))):
+            return self._repeat(joined.decision, self._as_retry(key))
+
+        with transaction.atomic():
+            if comment and not CarriedDeclarations.objects.filter(decision=comment).delete()[0]:
+                raise Overtaken
+            if judgement.verdict == "hold":
+                return self._hold(key, declarations, judgement)
+            decision = self._record(key, declarations, judgement)
+            for name in (finding.policy.name for finding in judgement.requested):
+                number = counts.get(name, 0) + 1
+                DeclarationRequest.objects.create(decision=decision, subject=self.subject, policy=name, number=number)
+            if declarations and self._takes_declarations and only_declares(self.action):
+                CarriedDeclarations.objects.create(session=self.session, decision=decision)
+        return Reply(decision, decision.verdict, decision.reason)
+
+    @property
+    def _takes_declarations(self) -> bool:
+        return any(policy.rule.declare for policy in self.stored.ruleset.policies)
+
+    def _waiting_comment(self) -> tuple[int | None, dict[str, Any]]:
+        """The decision on the session's last call and what it declared, if that was all it did."""
+        if self._takes_declarations:
+            rows = CarriedDeclarations.objects.filter(session=self.session)
+            for decision_id, declarations in rows.values_list("decision", "decision__declarations"):
+                return decision_id, declarations or {}
+        return None, {}
+
+    def _look_up(self, declarations: Declarations) -> tuple[UUID, Decision | None]:
+        """The call's key, and its decision if it has one. An id that is reused for another call gets another key."""
+        if not self.call.id:
+            return uuid4(), None
+        key = digest(self.agent.organization_id, self.agent.name, self.call.id)
+        while Decision.objects.filter(key=key).exists():
+            earlier = Decision.objects.in_full().get(key=key)
+            stated = declarations if earlier.verdict == "declare" else self.declared
+            same = (earlier.tool, earlier.input, earlier.cwd, earlier.session) == (*self.action[:3], self.call.session)
+            never_held = earlier.verdict == "hold" and not hasattr(earlier, "hold")  # imported or uploaded
+            if same and not never_held and stated.items() <= (earlier.declarations or {}).items():
+                return key, earlier
+            key = digest(key, self.content)
+        return key, None
+
+    def _as_retry(self, key: UUID) -> UUID:
+        return digest("retry", key, self.content)
+
+    def _repeat(self, earlier: Decision, caller: UUID) -> Reply:
+        if earlier.verdict != "hold":
+            return Reply(earlier, earlier.verdict, earlier.reason)
+        declarations = earlier.declarations or {}
+        today = self._judge(declarations, None)
+        if today.verdict == "block":
+            return Reply(earlier, "block", reason(today, self.action, declarations))
+        return holds.collect(earlier.hold, caller)
+
+    def _judge(self, declarations: Declarations, requests: Mapping[str, int] | None) -> Judgement:
+        client = {"decisive": self.call.decisive, "can_prompt": self.call.can_prompt}
+        return decide(self.stored.ruleset, self.action.effects, declarations, requests=requests, **client)
+
+    def _with_requests_made_here(self, counts: Mapping[str, int]) -> dict[str, int]:
+        made = dict(counts)
+        for name, number in DeclarationRequest.objects.filter(subject=self.subject).values_list("policy", "number"):
+            made[name] = max(number, made.get(name, 0))
+        return made
+
+    def _hold(self, key: UUID, declarations: Declarations, judgement: Judgement) -> Reply:
+        if Decision.objects.filter(key=key).exists():
+            raise Overtaken  # or the same call, sent twice at once, would join its own hold as another
+        subject, caller = digest(self.subject, self.agent.zone_id), self._as_retry(key)
+        latest = holds.latest_on(subject)
+        if latest and holds.join(latest, caller):
+            return holds.collect(latest, caller)
+        decision = self._record(key, declarations, judgement)
+        holds.open_hold(decision, subject, self.agent.organization.hold_minutes, replacing=latest)
+        return Reply(decision, "hold", decision.reason)
+
+    def _record(self, key: UUID, declarations: Declarations, judgement: Judgement) -> Decision:
+        decision = new_decision(
+            self.action,
+            declarations,
+            judgement,
+            key=key,
+            at=timezone.now(),
+            zone_id=self.agent.zone_id,
+            ruleset_id=self.stored.pk,
+            agent=self.agent.name,
+            session=self.call.session,
+            decisive=self.call.decisive,
+        )
+        store_decisions(self.agent.organization_id, [decision])
+        decision._state.fields_cache.update(answer=None, hold=None)  # or showing it would ask the database for each
+        return decision

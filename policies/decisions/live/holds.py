@@ -1,0 +1,103 @@
+"""Opening a hold, joining it, and what each of its callers is told."""
+
+from datetime import timedelta
+from typing import NamedTuple
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from policies.decisions.hold_notices import announce_hold
+from policies.decisions.models import Decision, Hold, Retry
+from policies.engine.reasons import OPENINGS
+
+AFTERLIFE = timedelta(minutes=5)  # how long past a hold's time-out its answer still counts for callers
+
+RELEASED = "A reviewer released this call, once."
+REJECTED = "OpenLatch blocks this: a reviewer rejected it. Do not try it again, or in another way."
+TIMED_OUT = "OpenLatch blocks this: its hold timed out with no answer from a reviewer."
+SPENT = "OpenLatch blocks this: its hold was released once, to another call. A new call opens a new hold."
+LAPSED = "OpenLatch blocks this: its hold was released too long ago. A new call opens a new hold."
+
+
+class Reply(NamedTuple):
+    """What one caller is told about a decision."""
+
+    decision: Decision
+    verdict: str
+    reason: str
+    released: bool = False
+
+
+def latest_on(subject: UUID) -> Hold | None:
+    return _in_full().filter(subject=subject).first()
+
+
+def joined_by(caller: UUID) -> Hold | None:
+    return _in_full().filter(retries=caller).first()
+
+
+def join(hold: Hold, caller: UUID) -> bool:
+    """False if the hold is over, so that the call needs one of its own."""
+    if takes := _takes_retries(hold):
+        Retry.objects.create(key=caller, hold=hold)
+    return takes
+
+
+def open_hold(decision: Decision, subject: UUID, minutes: int, replacing: Hold | None) -> None:
+    """Call it in the transaction that stores the decision."""
+    if replacing:
+        Hold.objects.filter(pk=replacing.pk).update(subject=None)
+    hold = Hold.objects.create(
+        decision=decision,
+        organization_id=decision.organization_id,
+        zone_id=decision.zone_id,
+        expires_at=decision.at + timedelta(minutes=minutes),
+        subject=subject,
+    )
+    announce_hold(hold)
+
+
+def is_waiting(decision: Decision) -> bool:
+    return Hold.objects.waiting().filter(pk=decision.pk).exists()
+
+
+def collect(hold: Hold, caller: UUID) -> Reply:
+    """Where the hold stands for this caller. The first to find it allowed takes the release."""
+    decision = hold.decision
+
+    def blocked(opening: str) -> Reply:
+        return Reply(decision, "block", decision.reason.replace(OPENINGS["hold"], opening, 1))
+
+    if not hold.result:
+        return Reply(decision, "hold", decision.reason) if hold.time_left else blocked(TIMED_OUT)
+    if "block" in (hold.result, _standing_answer(hold)):
+        return blocked(REJECTED)
+    if not _answer_counts(hold):
+        return blocked(LAPSED)
+    mine = Hold.objects.filter(pk=hold.pk, collected_by=caller)
+    if Hold.objects.filter(pk=hold.pk, collected_by=None).update(collected_by=caller) or mine.exists():
+        return Reply(decision, "allow", RELEASED, released=True)
+    return blocked(SPENT)
+
+
+def _takes_retries(hold: Hold) -> bool:
+    if not hold.result:
+        return bool(hold.time_left)
+    if _standing_answer(hold) == "block":
+        return _answer_counts(hold)
+    return hold.result == "allow" and not hold.collected_by and _answer_counts(hold)
+
+
+def _standing_answer(hold: Hold) -> str:
+    """A correction to block takes back a release. A correction to allow releases nothing, but ends the rejection."""
+    answer = getattr(hold.decision, "answer", None)
+    return answer.verdict if answer else hold.result
+
+
+def _answer_counts(hold: Hold) -> bool:
+    return timezone.now() < hold.expires_at + AFTERLIFE
+
+
+def _in_full() -> QuerySet[Hold]:
+    return Hold.objects.select_related("decision__zone", "decision__action", "decision__answer")

@@ -1,0 +1,21 @@
+"""Deciding takes no lock. It reads, writes under unique constraints, and starts again if another process came first."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from django.db import IntegrityError
+
+T = TypeVar("T")
+ATTEMPTS = 10
+
+
+class Overtaken(Exception):
+    """What was read has changed since."""
+
+
+def until_first(attempt: Callable[[], T]) -> T:
+    for _ in range(ATTEMPTS - 1):
+        with suppress(IntegrityError, Overtaken):
+            return attempt()
+    return attempt()

@@ -1,0 +1,92 @@
+"""The shapes of the agents' routes. Action records are checked in `calls`, and only described here."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from policies.client.protocol import MAX_RECORDS
+from policies.decisions.api.serializers import DecisionSerializer
+from policies.decisions.live.bundles import is_current
+from policies.decisions.live.calls import MAX_CAPABILITIES
+from zones.models import Agent
+
+
+def _optional_label(help_text: str | None = None) -> serializers.CharField:
+    return serializers.CharField(required=False, allow_blank=True, max_length=200, help_text=help_text)
+
+
+class CallSerializer(serializers.Serializer):
+    tool = serializers.CharField(max_length=200)
+    input = serializers.DictField()
+    id = _optional_label("The caller's key against duplicates. Repeat it to ask about a hold.")
+    session = _optional_label()
+    cwd = serializers.CharField(required=False, allow_blank=True)
+    declarations = serializers.JSONField(required=False, help_text="Values by name.")
+    capabilities = serializers.ListField(child=_optional_label(), required=False, max_length=MAX_CAPABILITIES)
+    can_prompt = serializers.BooleanField(default=True, help_text="An agent that cannot ask its user gets a hold.")
+    requests = serializers.DictField(
+        child=serializers.IntegerField(min_value=0, max_value=100),
+        required=False,
+        help_text="The requests for a declaration that the client has made about this action, by `aip/policy`.",
+    )
+
+
+class UploadSerializer(CallSerializer):
+    id = serializers.CharField(max_length=200)
+    at = serializers.DateTimeField()
+    ruleset = serializers.CharField(required=False, help_text="The digest of the bundle that judged it.")
+    lacked = serializers.ChoiceField(
+        ["bundle", "server"], required=False, help_text="What the machine had to go without."
+    )
+
+
+class UploadsSerializer(serializers.Serializer):
+    records = serializers.ListField(child=UploadSerializer(), max_length=MAX_RECORDS)
+
+
+class RefusedSerializer(serializers.Serializer):
+    position = serializers.IntegerField(help_text="In `records`, from 0.")
+    code = serializers.ChoiceField(["bad_input", "future", "before_agent"])
+    detail = serializers.CharField()
+
+
+class ReceiptSerializer(serializers.Serializer):
+    stored = serializers.IntegerField()
+    duplicates = serializers.IntegerField()
+    refused = RefusedSerializer(many=True)
+
+
+class ReplySerializer(DecisionSerializer):
+    released = serializers.BooleanField(help_text="A reviewer allowed this very call.")
+
+    class Meta(DecisionSerializer.Meta):
+        fields = [*DecisionSerializer.Meta.fields, "released"]
+
+
+class BundleSerializer(serializers.Serializer):
+    format = serializers.IntegerField()
+    digest = serializers.CharField()
+    modes = serializers.DictField(child=serializers.CharField())
+    ruleset = serializers.DictField()
+
+
+class MachineSerializer(serializers.Serializer):
+    name = serializers.CharField(max_length=100, help_text="A name that is taken gets a suffix.")
+
+
+class EnrolledSerializer(MachineSerializer):
+    token = serializers.CharField(help_text="Shown this once.")
+
+
+class AgentSerializer(serializers.ModelSerializer[Agent]):
+    zone = serializers.CharField(source="zone.key")
+    capabilities = serializers.ListField(child=serializers.CharField(allow_blank=True), read_only=True)
+    bundle_current = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Agent
+        fields = ["id", "name", "zone", "created_at", "revoked_at", "last_contact", "capabilities", "bundle_current"]
+        read_only_fields = ["name"]
+
+    def get_bundle_current(self, agent: Any) -> bool:
+        return is_current(agent)

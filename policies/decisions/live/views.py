@@ -1,0 +1,130 @@
+"""The routes that machines call."""
+
+import logging
+from typing import Any, cast
+from uuid import uuid4
+
+from django.utils.http import parse_etags
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.exceptions import APIException, AuthenticationFailed, NotAuthenticated, PermissionDenied
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from policies.client import protocol
+from policies.client.adapters import BadPayload, ClaudeCode
+from policies.decisions import rulesets
+from policies.decisions.api.serializers import DecisionSerializer
+from policies.decisions.live import serializers
+from policies.decisions.live.bundles import bundle_of
+from policies.decisions.live.calls import parse_capabilities, parse_live_call
+from policies.decisions.live.deciding import decide_call
+from policies.decisions.live.uploads import store_uploads
+from policies.decisions.live.waiting import decide_and_wait
+from policies.engine.rules import DECISIVE
+from zones.agents import enrol, note_contact
+from zones.api.authentication import IsAgent, IsEnrolling
+from zones.errors import BadInput, Refusal, TooLarge
+from zones.models import Agent, Token, Zone
+
+MAX_DISCARDED_MIB = 64
+
+logger = logging.getLogger(__name__)
+
+
+class AgentView(APIView):
+    permission_classes = [IsAgent]
+
+    @property
+    def agent(self) -> Agent:
+        return cast(Agent, cast(Token, self.request.auth).agent)
+
+
+class Decide(AgentView):
+    @extend_schema(request=serializers.CallSerializer, responses=serializers.ReplySerializer)
+    def post(self, request: Request) -> Response:
+        """Decides and records a call. It never waits: on `hold`, repeat the request with the same `id`."""
+        call = parse_live_call(request.data)
+        note_contact(self.agent, capabilities=call.capabilities)
+        decision, verdict, reason, released = decide_call(self.agent, call)
+        return Response(
+            DecisionSerializer(decision).data | {"verdict": verdict, "reason": reason, "released": released}
+        )
+
+
+class ClaudeCodeHook(AgentView):
+    adapter = ClaudeCode()
+
+    @extend_schema(request=dict, responses=dict)
+    def post(self, request: Request) -> Response:
+        """Claude Code's own http hook request and reply. A call that cannot be judged is denied, with status 200."""
+        note_contact(self.agent, capabilities=[DECISIVE])
+        payload = request.data
+        if not (record := self.adapter.call(payload)):
+            return Response({})
+        call = parse_live_call(record | {"id": payload.get("tool_use_id") or uuid4().hex, "capabilities": [DECISIVE]})
+        _, verdict, reason, released = decide_and_wait(self.agent, call)
+        if verdict == "hold":
+            reason = f"{reason} {protocol.STILL_HELD}"
+        return Response(self.adapter.reply(verdict, reason, released))
+
+    def handle_exception(self, error: Exception) -> Response:
+        """Claude Code runs the call after any reply but a 2xx, and after a connection that breaks while it sends."""
+        if (
+            isinstance(error, NotAuthenticated | AuthenticationFailed | PermissionDenied)
+            or self.request.method != "POST"
+        ):
+            return super().handle_exception(error)
+        if isinstance(error, TooLarge):
+            for _ in range(MAX_DISCARDED_MIB):
+                self.request.read(2**20)
+        if isinstance(error, Refusal | APIException | BadPayload):
+            cause = str(error).encode(errors="replace").decode()
+        else:
+            logger.error("Could not judge a call", exc_info=error)
+            cause = "the server failed, and its log says why."
+        return Response(self.adapter.reply("block", protocol.failure(cause)))
+
+
+class Bundle(AgentView):
+    @extend_schema(
+        parameters=[
+            OpenApiParameter("If-None-Match", location="header", description="The ETag of the bundle that you hold."),
+            OpenApiParameter(protocol.CAPABILITIES_HEADER, location="header", description="Separated by commas."),
+            OpenApiParameter("ETag", location="header", response=[200, 304]),
+        ],
+        responses={200: serializers.BundleSerializer, 304: None},
+    )
+    def get(self, request: Request) -> Response:
+        """All that is in force in the agent's zone."""
+        stored = rulesets.in_force(self.agent.organization, self.agent.zone_id)
+        capabilities = parse_capabilities(request.headers.get(protocol.CAPABILITIES_HEADER, ""))
+        note_contact(self.agent, capabilities=capabilities, bundle=stored.digest.hex)
+        headers = {"ETag": protocol.etag(stored.digest.hex), "Cache-Control": "private, no-cache"}
+        # A proxy that compresses marks the tag as weak.
+        if headers["ETag"] in (tag.removeprefix("W/") for tag in parse_etags(request.headers.get("If-None-Match", ""))):
+            return Response(status=304, headers=headers)
+        return Response(bundle_of(stored), headers=headers)
+
+
+class Records(AgentView):
+    @extend_schema(request=serializers.UploadsSerializer, responses=serializers.ReceiptSerializer)
+    def post(self, request: Request) -> Response:
+        """Stores calls that the machine judged. Each is stored once, or refused by itself."""
+        body: Any = request.data
+        if not isinstance(body, dict) or not isinstance(body.get("records"), list):
+            raise BadInput('Send {"records": [...]}, a list of action records.')
+        note_contact(self.agent)
+        return Response(serializers.ReceiptSerializer(store_uploads(self.agent, body["records"])).data)
+
+
+class Enrol(APIView):
+    permission_classes = [IsEnrolling]
+
+    @extend_schema(request=serializers.MachineSerializer, responses={201: serializers.EnrolledSerializer})
+    def post(self, request: Request) -> Response:
+        """Exchanges an enrolment token for a new agent's own token."""
+        machine = serializers.MachineSerializer(data=request.data)
+        machine.is_valid(raise_exception=True)
+        name, token = enrol(cast(Zone, cast(Token, request.auth).zone), machine.validated_data["name"])
+        return Response({"name": name, "token": token}, 201)

@@ -1,0 +1,115 @@
+"""The real `openlatch serve` in a data folder of its own, and commands and requests against it."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from http.client import HTTPConnection
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tests.world import CONFIGURATION
+
+BIN = Path(sys.executable).parent
+PATIENCE = 60
+
+
+def eventually(check, seconds=PATIENCE):
+    """Waits for `check` to return something true, and returns that."""
+    deadline = time.monotonic() + seconds
+    while not (found := check()):
+        assert time.monotonic() < deadline, f"still false after {seconds} s"
+        time.sleep(0.05)
+    return found
+
+
+class Answer(NamedTuple):
+    status: int
+    body: Any  # parsed, if it is JSON
+
+
+class Server:
+    """
+    Use it as a context manager, or call `start` and `stop`. It runs on SQLite, and sees none of the developer's own
+    settings: name any that it needs, as in `Server(folder, REDIS_URL=...)`.
+    """
+
+    def __init__(self, folder, configuration=CONFIGURATION, **settings):
+        self.folder = Path(folder)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.environment = {"PATH": os.environ["PATH"], "OPENLATCH_HOME": str(self.folder), **settings}
+        self.log = self.folder / "serve.log"
+        self.port = 0
+        self._process = None
+        if configuration:
+            self.run("apply", configuration)
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *error):
+        self.stop()
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    def start(self, *options, command="serve"):
+        """After a `stop`, it comes back on the same port."""
+        with self.log.open("w") as log:
+            arguments = [BIN / "openlatch", command, "--port", str(self.port), *options]
+            self._process = subprocess.Popen(
+                arguments, env=self.environment, cwd=self.folder, stdout=log, stderr=log, start_new_session=True
+            )
+        try:
+            self.port = int(eventually(self._announced)[1])
+            self.request("GET", "zones/")  # the socket listens already, so this returns when a worker is up
+        except BaseException:
+            self.stop()
+            raise
+        return self
+
+    def stop(self):
+        if self._process and self._process.poll() is None:
+            os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
+
+    def run(self, *arguments, stdin=None):
+        """Runs an `openlatch` command, which must succeed, and returns what it printed."""
+        command = [BIN / "openlatch", *map(str, arguments)]
+        done = subprocess.run(command, env=self.environment, input=stdin, capture_output=True, text=True, timeout=600)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    def token(self, name):
+        """A member's token. `name` is the part of the email before @example.com."""
+        return self.run("token", "--user", f"{name}@example.com")
+
+    def request(self, method, path, token=None, body=None, headers=None):
+        """A path without a leading slash is below /api/v1/. A body that is not bytes is sent as JSON."""
+        headers = {"Content-Type": "application/json", **(headers or {})}
+        if token:
+            headers["Authorization"] = f"Bearer {token}"
+        content = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        connection = HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
+        try:
+            connection.request(method, path if path.startswith("/") else f"/api/v1/{path}", content, headers)
+            response = connection.getresponse()
+            content = response.read()
+        finally:
+            connection.close()
+        is_json = content and "json" in response.headers.get("Content-Type", "")
+        return Answer(response.status, json.loads(content) if is_json else content)
+
+    def api(self, method, path, token, body=None):
+        """The body of a request that must succeed."""
+        answer = self.request(method, path, token, body)
+        assert answer.status < 300, answer
+        return answer.body
+
+    def _announced(self):
+        assert self._process.poll() is None, self.log.read_text()
+        return re.search(r"http://127\.0\.0\.1:(\d+)/", self.log.read_text())
