@@ -36,16 +36,23 @@ def second_check(proposal: Proposal, records: Records) -> Idea:
         raise FallsShort("its zone was moved")
     for aip in sorted(now["aips"].keys() | proposal.basis["aips"].keys()):
         before, after = proposal.basis["aips"].get(aip), now["aips"].get(aip)
-        if before and after and before[0] != after[0]:
-            raise FallsShort(f"the AIP {aip} has a new version")
         if before != after:
-            raise FallsShort(f"the AIP {aip} was changed, attached or removed")
+            raise FallsShort(f"the AIP {aip} {_what_became(before, after, aip in records.snapshot.aips)}")
     if _was_corrected(proposal.dossier.answers):
         raise FallsShort("a supporting answer was corrected")
     idea = kind.check_again(proposal, records)
     if is_dismissed(idea, records):
         raise FallsShort("the same value was dismissed in a zone above")
     return idea
+
+
+def _what_became(before: list[int] | None, after: list[int] | None, exists: bool) -> str:
+    if not before:
+        return "now uses the table there"
+    if not after:
+        return "no longer uses the table there" if exists else "was deleted"
+    (_, old_home, old_id), (_, home, aip_id) = before, after
+    return "was replaced" if aip_id != old_id else "has a new home zone" if home != old_home else "has a new version"
 
 
 def _was_corrected(answers: list[dict[str, Any]]) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 from learning.kinds.base import Idea
 from learning.models import Dossier, Proposal
 from learning.records import Records
-from policies.decisions.impact import tally
+from policies.decisions.impact import chunks, tally
 from policies.decisions.models import Decision
 from zones.models import User
 
@@ -53,17 +53,18 @@ def evidence_rows(user: User, proposal: Proposal) -> list[dict[str, Any]]:
     """Newest first. Pass a page of them through `with_decisions`."""
     dossier = Dossier.objects.only("days", "answers").get(pk=proposal.pk)
     visible = user.access.zone_ids()
-    return dossier.days[::-1] or [row for row in dossier.answers if row["zone"] in visible]
+    return dossier.days[::-1] or _readable(proposal, [row for row in dossier.answers if row["zone"] in visible])
 
 
 def impact_rows(user: User, proposal: Proposal) -> list[dict[str, Any]]:
     """Newest first. Pass a page of them through `with_decisions`."""
     visible = user.access.zone_ids()
-    return [
+    rows = [
         {"decision": decision, "zone": zone, "before": before, "after": after}
         for decision, zone, before, after in Dossier.objects.values_list("changes", flat=True).get(pk=proposal.pk)
         if zone in visible
     ]
+    return _readable(proposal, rows)
 
 
 def with_decisions(user: User, proposal: Proposal, rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -85,6 +86,16 @@ def with_decisions(user: User, proposal: Proposal, rows: Sequence[dict[str, Any]
         for row in rows
         if (pk := str(row["decision"])) in known
     ]
+
+
+def _readable(proposal: Proposal, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Without the rows that the purge left nothing of, so that no page is empty. The purge takes the oldest first."""
+    if len(rows) <= SAMPLE or Decision.objects.filter(pk=rows[-1]["decision"]).exists():
+        return rows
+    known = set(map(int, Dossier.objects.values_list("sample", flat=True).get(pk=proposal.pk)))
+    for chunk in chunks(row["decision"] for row in rows):
+        known.update(Decision.objects.filter(pk__in=chunk).values_list("pk", flat=True))
+    return [row for row in rows if row["decision"] in known]
 
 
 def _described(decisions: Any) -> dict[str, dict[str, Any]]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from uuid import UUID
 
 from learning.checking import basis_of, is_dismissed, second_check
 from learning.dossiers import note_evidence, note_impact
@@ -37,14 +38,17 @@ def plan_run(organization_id: int, now: datetime) -> Plan:
     # What lapses today may come back on a later day, so that a second run adds nothing.
     today = records.organization.start_of(records.organization.day_of(now))
     lapsed = existing.filter(status__in=["withdrawn", "expired"], closed_at__range=(today, now))
-    taken = {(proposal.target, proposal.zone_id) for proposal in (*still_open, *lapsed)}
+    staying, taken = _identities(plan.staying), _identities([*still_open, *lapsed])
     ideas = []
     for kind in KINDS.values():
-        for found in kind.find(records):
-            if isinstance(found, NearMiss):
-                plan.near_misses.append(found)
-            elif (found.target, found.zone) not in taken and not _is_barred(found, records):
-                ideas.append(found)
+        for idea in kind.find(records):
+            identity = kind.identity(idea.target, idea.zone)
+            if identity in staying or _is_barred(idea, records):
+                continue
+            if idea.shortfall:
+                plan.near_misses.append(_near_miss(idea, idea.shortfall))
+            elif identity not in taken:
+                ideas.append(idea)
     _fill_places(ideas, records, plan)
     plan.near_misses = sorted(plan.near_misses, key=lambda miss: -miss.progress)[:MAX_NEAR_MISSES]
     return plan
@@ -62,7 +66,12 @@ def _review(proposal: Proposal, records: Records, plan: Plan) -> None:
     idea.changes = idea.kind.impact(idea, records, proposal.window_start)
     note_evidence(proposal, idea)
     note_impact(proposal, idea, records)
+    records.spend(idea.target, idea.zone, idea.answers)
     plan.staying.append(proposal)
+
+
+def _identities(proposals: list[Proposal]) -> set[tuple[UUID, int | None]]:
+    return {KINDS[proposal.kind].identity(proposal.target, proposal.zone_id) for proposal in proposals}
 
 
 def _is_barred(idea: Idea, records: Records) -> bool:
@@ -75,7 +84,9 @@ def _fill_places(ideas: list[Idea], records: Records, plan: Plan) -> None:
     changes = [idea for idea in ideas if idea.effect != "none"]
     for idea in changes:
         idea.changes = idea.kind.impact(idea, records, records.window_start)
-    changes.sort(key=lambda idea: (idea.effect != "less", -len(idea.changes)))
+    # Titles break ties, so that the order in which records arrived does not matter.
+    changes.sort(key=lambda idea: (idea.effect != "less", -len(idea.changes), idea.title))
+    examples.sort(key=lambda idea: (records.now - idea.answers[0].at, idea.title))
 
     places = max(MAX_OPEN - len(plan.staying), 0)
     open_examples = sum(proposal.effect == "none" for proposal in plan.staying)
@@ -83,7 +94,14 @@ def _fill_places(ideas: list[Idea], records: Records, plan: Plan) -> None:
     plan.opening = [_proposal(idea, records) for idea in changes[:places] + examples[:example_places]]
     plan.waiting = len(ideas) - len(plan.opening)
     shown = changes[places:] + examples[example_places:][:MAX_WAITING_EXAMPLES_SHOWN]
-    plan.near_misses += [idea.near_miss(FallsShort("waiting for a free place")) for idea in shown]
+    plan.near_misses += [_near_miss(idea, FallsShort("waiting for a free place")) for idea in shown]
+
+
+def _near_miss(idea: Idea, shortfall: FallsShort) -> NearMiss:
+    progress = int(100 * min(shortfall.progress, 1))
+    return NearMiss(
+        zone_id=idea.zone, kind=idea.kind.name, title=idea.title, reason=shortfall.reason, progress=progress
+    )
 
 
 def _proposal(idea: Idea, records: Records) -> Proposal:

@@ -1,8 +1,8 @@
 """What a run, or a second check, reads of one organization's record up to one moment."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
-from datetime import date, datetime, timedelta
+from collections.abc import Collection, Iterable, Iterator
+from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -61,9 +61,9 @@ class Records:
     """`within` narrows the answers to one zone's subtree, which is all that one proposal's second check needs."""
 
     def __init__(self, snapshot: Snapshot, now: datetime, within: int | None = None) -> None:
-        self.snapshot, self.now = snapshot, now
+        self.snapshot, self.now = snapshot, now.astimezone(UTC)  # where every day has 24 hours
         self.organization, self.tree = snapshot.organization, snapshot.tree
-        self.window_start = now - WINDOW
+        self.window_start = self.now - WINDOW
         self._zones = self.tree.subtree(within or self.tree.root.pk)
         self._loaded: list[Answered] = []
         self._loaded_from: datetime | None = None
@@ -112,6 +112,10 @@ class Records:
         """The decisions whose answers were the evidence of a narrower zone's proposal, whatever became of it."""
         below = self.tree.subtree(zone_id) - {zone_id}
         return {decision for zone, decisions in self._spent.get(target, ()) if zone in below for decision in decisions}
+
+    def spend(self, target: UUID, zone_id: int, answers: Iterable[Answered]) -> None:
+        """Notes an open proposal's fresh evidence, which is not stored until the run ends."""
+        self._spent[target].append((zone_id, [answer.decision for answer in answers]))
 
     def _by_value(self, field: str) -> dict[object, list[Answered]]:
         if field not in self._touching:

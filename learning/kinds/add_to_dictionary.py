@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from learning.kinds.base import ANSWERS_NEEDED, FallsShort, Idea, Kind, forbid, require_answers
 from learning.kinds.replay_gate import Addition, pass_gate, readers_in_force, warnings
-from learning.models import NearMiss, Proposal
+from learning.models import Proposal
 from learning.records import Answered, Records
 from policies.dictionaries import add_entry, clean_value, remove_entry, table_named
 from policies.digests import digest
@@ -33,17 +33,18 @@ class Wish(NamedTuple):
 class AddToDictionary(Kind):
     name = "add_to_dictionary"
     label = "Add to your dictionary"
+    one_per_zone = True
     model = Entry
 
-    def find(self, records: Records) -> Iterator[Idea | NearMiss]:
+    def find(self, records: Records) -> Iterator[Idea]:
         supporters, hindered = _weigh(records.answers(records.window_start), records.snapshot)
         for wish in sorted(supporters, key=str):
             yield from self._climb(wish, supporters[wish], records.window_start, records)
         for wish in sorted(hindered.keys() - supporters.keys(), key=str):
             answers = hindered[wish]
-            idea = self._idea(wish, narrowest_zone(records.tree, [a.zone for a in answers]).pk, records)
+            idea = self._idea(wish, _around(answers, records.tree), records)
             if records.unspoiled(answers, idea.target):
-                yield idea.near_miss(FallsShort(wish.addition.hindrance(answers[0], records.snapshot), 0.25))
+                yield idea.falling_short(FallsShort(wish.addition.hindrance(answers[0], records.snapshot), 0.25))
 
     def check_again(self, proposal: Proposal, records: Records) -> Idea:
         today, since = records.snapshot, proposal.window_start
@@ -79,9 +80,7 @@ class AddToDictionary(Kind):
     def dismissal_covers(self, dismissed_in: int, zone_id: int, tree: Tree) -> bool:
         return dismissed_in in tree.lineage(zone_id)
 
-    def _climb(
-        self, wish: Wish, supporters: list[Answered], since: datetime, records: Records
-    ) -> Iterator[Idea | NearMiss]:
+    def _climb(self, wish: Wish, supporters: list[Answered], since: datetime, records: Records) -> Iterator[Idea]:
         target = self._idea(wish, records.tree.root.pk, records).target
         left = records.unspoiled(supporters, target)
         for zone_id, answers in self._zones_with_evidence(wish, supporters, since, records):
@@ -89,14 +88,14 @@ class AddToDictionary(Kind):
             try:
                 yield self._gated(wish, zone_id, answers, since, records)
             except FallsShort as shortfall:
-                yield self._idea(wish, zone_id, records).near_miss(shortfall)
-        spent = records.spent_below(target, records.tree.root.pk)
+                yield self._idea(wish, zone_id, records).falling_short(shortfall)
+        spent = records.spent_below(target, _around(left, records.tree))
         if left := [answer for answer in left if answer.decision not in spent]:
-            idea = self._idea(wish, narrowest_zone(records.tree, [answer.zone for answer in left]).pk, records)
+            idea = self._idea(wish, _around(left, records.tree), records)
             try:
                 self._qualify(idea, wish, left, since, records)
             except FallsShort as shortfall:
-                yield idea.near_miss(shortfall)
+                yield idea.falling_short(shortfall)
 
     def _zones_with_evidence(
         self, wish: Wish, supporters: list[Answered], since: datetime, records: Records
@@ -162,6 +161,10 @@ def _weigh(answers: list[Answered], today: Snapshot) -> tuple[dict[Wish, list[An
             elif answer.verdict == "allow" and addition.eases(judgement, ruleset):
                 hindered[Wish(addition, answer.verdict)].append(answer)
     return supporters, hindered
+
+
+def _around(answers: list[Answered], tree: Tree) -> int:
+    return narrowest_zone(tree, [answer.zone for answer in answers]).pk
 
 
 def _is_storable(addition: Addition) -> bool:

@@ -2,14 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, ClassVar
 from uuid import UUID
 
 from django.db.models import Model
 
-from learning.models import NearMiss, Proposal
+from learning.models import Proposal
 from learning.records import Answered, Records
 from policies.decisions.impact import Change, Measure, impact
 from policies.models import AIP
@@ -31,7 +31,7 @@ class FallsShort(Exception):
 
 @dataclass
 class Idea:
-    """A change that holds, with its evidence. It becomes a proposal if there is room."""
+    """A change with its evidence. Unless it falls short, it becomes a proposal when there is room."""
 
     kind: "Kind"
     zone: int
@@ -44,12 +44,10 @@ class Idea:
     checks: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
+    shortfall: FallsShort | None = None
 
-    def near_miss(self, shortfall: FallsShort) -> NearMiss:
-        progress = int(100 * min(shortfall.progress, 1))
-        return NearMiss(
-            zone_id=self.zone, kind=self.kind.name, title=self.title, reason=shortfall.reason, progress=progress
-        )
+    def falling_short(self, shortfall: FallsShort) -> "Idea":
+        return replace(self, shortfall=shortfall)
 
 
 class Kind(ABC):
@@ -58,9 +56,10 @@ class Kind(ABC):
     undo_label: ClassVar[str] = "Undo"
     measure: ClassVar[Measure] = "outcome"
     returns_after_expiry: ClassVar[bool] = True
+    one_per_zone: ClassVar[bool] = False  # whether the zone is part of a proposal's identity
 
     @abstractmethod
-    def find(self, records: Records) -> Iterator[Idea | NearMiss]:
+    def find(self, records: Records) -> Iterator[Idea]:
         """Everything that holds in the window, and what nearly does."""
 
     @abstractmethod
@@ -94,20 +93,25 @@ class Kind(ABC):
     def aips_relied_on(self, subject: dict[str, str], zone_id: int, today: Snapshot) -> list[str]:
         return [subject["aip"]]
 
+    def identity(self, target: UUID, zone_id: int) -> tuple[UUID, int | None]:
+        return target, zone_id if self.one_per_zone else None
+
     def dismissal_covers(self, dismissed_in: int, zone_id: int, tree: Tree) -> bool:
-        return True
+        return not self.one_per_zone or dismissed_in == zone_id
 
 
 def require_answers(answers: Sequence[Answered], organization: Organization) -> str:
     """Returns the check that passed, in words."""
     reviewers, wanted = len({answer.by for answer in answers}), organization.min_reviewers
+    if not answers:
+        raise FallsShort("no answer supports it any more", 0)
     if len(answers) < ANSWERS_NEEDED:
         raise FallsShort(f"{len(answers)} of {ANSWERS_NEEDED} answers", len(answers) / ANSWERS_NEEDED)
     if reviewers < wanted:
         raise FallsShort(f"{reviewers} of {wanted} reviewers", reviewers / wanted)
     return (
         f"{len(answers)} answers from {counted(reviewers, 'reviewer')} agree; "
-        f"it takes {ANSWERS_NEEDED} from at least {wanted}."
+        f"it takes {ANSWERS_NEEDED} answers from at least {counted(wanted, 'reviewer')}."
     )
 
 
@@ -120,9 +124,13 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
 def zone_names(zone_ids: Collection[int], tree: Tree, most: int = 8) -> str:
     names = [zone.name for zone in tree if zone.pk in zone_ids]
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+    return listed([*names[:most], f"{len(names) - most} more"] if len(names) > most else names)
 
 
 def aip_of(proposal: Proposal) -> AIP:

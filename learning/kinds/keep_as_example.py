@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from learning.kinds.base import FallsShort, Idea, Kind, aip_of
-from learning.models import NearMiss, Proposal
+from learning.models import Proposal
 from learning.records import Answered, Records
 from policies.decisions.models import Decision
 from policies.digests import digest
@@ -24,7 +24,7 @@ class KeepAsExample(Kind):
     returns_after_expiry = False
     model = Example
 
-    def find(self, records: Records) -> Iterator[Idea | NearMiss]:
+    def find(self, records: Records) -> Iterator[Idea]:
         kept = _kept(records)
         by_action = defaultdict(list)
         for answer in records.read():
@@ -39,7 +39,7 @@ class KeepAsExample(Kind):
         answers = list(records.read(decision__action__in=list(source)))
         idea = self._idea(proposal.aip, proposal.policy, answers, records)
         if not idea:
-            raise FallsShort("the zone that the action came from is no longer below the AIP's home")
+            raise FallsShort("the zone that the action came from was deleted, or moved out of the AIP's home zone")
         if (proposal.aip, proposal.policy, answers[0].action) in _kept(records, digest=answers[0].action):
             raise FallsShort("the example already exists")
         if idea.subject["expect"] != proposal.expect:
@@ -78,7 +78,7 @@ class KeepAsExample(Kind):
             return None
         title = (
             f"Keep “{shortened(summarize(latest.effects), 100)}” as an example that {aip_key}/{key} "
-            f"in {records.tree[aip.home].name} should {latest.verdict}. No decision changes."
+            f"in {records.tree[aip.home].name} should {latest.verdict}, which changes no decision."
         )
         subject = {"aip": aip_key, "policy": key, "expect": latest.verdict}
         checks = [

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from learning.kinds.base import FallsShort, counted
+from learning.kinds.base import FallsShort, counted, listed
 from learning.records import Answered, Records
 from policies.decisions.impact import actions_with, chunks
 from policies.engine.cases import Case, read_case, regresses, result_of
@@ -87,10 +87,11 @@ def pass_gate(addition: Addition, zone_id: int, since: datetime, records: Record
         before, after = addition.results(example_case(example, today), policy)
         if regresses(example.expect, before, after):
             raise FallsShort(f"an example of {policy.name} that should {example.expect} would regress to {after}")
+    ran = [counted(len(cases), noun) for cases, noun in ((tests, "written test case"), (examples, "example")) if cases]
     return [
         f"Replayed with the value added, all {counted(len(answered), 'answered action')} settle as they were answered.",
-        f"The table is read by {', '.join(readers)}: {counted(len(tests), 'written test case')} and "
-        f"{counted(len(examples), 'example')} were run, and none got worse.",
+        f"The table is read by {listed(list(readers))}.",
+        f"With the value added, {listed(ran)} ran no worse." if ran else "No written test case or example applies.",
     ]
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from learning.kinds.base import ANSWERS_NEEDED, FallsShort, Idea, Kind, aip_of, forbid, require_answers, zone_names
-from learning.models import NearMiss, Proposal
+from learning.models import Proposal
 from learning.records import Answered, Records
 from policies.decisive import set_declarations_decide
 from policies.digests import digest
@@ -23,7 +23,7 @@ class SkipRepeatApprovals(Kind):
     undo_label = "Revoke"
     model = Policy
 
-    def find(self, records: Records) -> Iterator[Idea | NearMiss]:
+    def find(self, records: Records) -> Iterator[Idea]:
         seen = _by_policy(records.window_start, records)
         for _, aip in sorted(records.snapshot.aips.items()):
             for key, rule in aip.rules.items():
@@ -33,7 +33,7 @@ class SkipRepeatApprovals(Kind):
                         yield _weighed(idea, rule.sentence, seen[aip.key, key], records)
                     except FallsShort as shortfall:
                         if idea.answers:
-                            yield idea.near_miss(shortfall)
+                            yield idea.falling_short(shortfall)
 
     def check_again(self, proposal: Proposal, records: Records) -> Idea:
         aip = records.snapshot.aips[proposal.aip]
@@ -53,7 +53,7 @@ class SkipRepeatApprovals(Kind):
 
     def _idea(self, aip: Ratified, key: str, records: Records) -> Idea:
         title = (
-            f"Take the agent's word on “{aip.rules[key].sentence}” wherever {aip.name} applies in "
+            f"Take the agent's word on “{aip.rules[key].sentence.rstrip('.')}” wherever {aip.name} applies in "
             f"{records.tree[aip.home].name}, so that agents may do more on their own."
         )
         return Idea(self, aip.home, {"aip": aip.key, "policy": key}, digest(self.name, aip.key, key), title, "more")

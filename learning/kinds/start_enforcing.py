@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 from typing import Any
 
 from learning.kinds.base import FallsShort, Idea, Kind, aip_of, counted, forbid, zone_names
-from learning.models import NearMiss, Proposal
+from learning.models import Proposal
 from learning.records import Answered, Records
 from policies.attachments import set_mode
 from policies.decisions.impact import Change
@@ -14,7 +14,6 @@ from policies.engine.rules import Ruleset
 from policies.models import Attachment
 from policies.snapshot import Snapshot
 from zones.models.organizations import WEEKDAYS
-from zones.tree import Tree
 from zones.writing import Actor
 
 DAYS = 14
@@ -25,9 +24,10 @@ class StartEnforcing(Kind):
     name = "start_enforcing"
     label = "Start enforcing"
     measure = "enforced"
+    one_per_zone = True
     model = Attachment
 
-    def find(self, records: Records) -> Iterator[Idea | NearMiss]:
+    def find(self, records: Records) -> Iterator[Idea]:
         today = records.organization.day_of(records.now)
         days = [today - timedelta(days=back) for back in range(DAYS, 0, -1)]
         for (aip, zone_id), mode in sorted(records.snapshot.modes.items()):
@@ -37,7 +37,7 @@ class StartEnforcing(Kind):
                     _require_days(idea, records)
                     yield self._unopposed(idea, records)
                 except FallsShort as shortfall:
-                    yield idea.near_miss(shortfall)
+                    yield idea.falling_short(shortfall)
 
     def check_again(self, proposal: Proposal, records: Records) -> Idea:
         """The 14 days are past and stay as they were counted."""
@@ -54,7 +54,7 @@ class StartEnforcing(Kind):
     def impact(self, idea: Idea, records: Records, since: datetime) -> list[Change]:
         changes = super().impact(idea, records, since)
         if not changes:
-            idea.warnings.append("Enforcing would have changed nothing: the AIP matched no action that ran freely.")
+            idea.warnings.append("The AIP matched nothing that is not stopped already, so no decision would change.")
         return changes
 
     def apply(self, by: Actor, proposal: Proposal) -> None:
@@ -62,9 +62,6 @@ class StartEnforcing(Kind):
 
     def undo(self, by: Actor, applied: Attachment) -> None:
         set_mode(by, applied.aip, applied.zone, "monitor")
-
-    def dismissal_covers(self, dismissed_in: int, zone_id: int, tree: Tree) -> bool:
-        return dismissed_in == zone_id
 
     def _idea(self, aip: str, zone_id: int, days: list[dict[str, Any]], records: Records) -> Idea:
         title = (
@@ -76,10 +73,11 @@ class StartEnforcing(Kind):
         organization, tree, aip = records.organization, records.tree, idea.subject["aip"]
         first = date.fromisoformat(idea.days[0]["day"])
         began = organization.start_of(first)
-        changed_at = Attachment.objects.get(aip__key=aip, zone=idea.zone).changed_at
-        if changed_at and changed_at >= began:
-            done = max((organization.day_of(records.now) - organization.day_of(changed_at)).days - 1, 0)
-            raise FallsShort(f"its mode was changed: day {min(done, DAYS - 1)} of {DAYS} since", done / DAYS)
+        changed = Attachment.objects.filter(aip__key=aip, zone=idea.zone, changed_at__gte=began)
+        if changed_at := changed.values_list("changed_at", flat=True).first():
+            day = organization.day_of(changed_at)
+            done = max((organization.day_of(records.now) - day).days - 1, 0)
+            raise FallsShort(f"its mode was changed on {day.day} {day:%B}", done / DAYS)
 
         policies = tuple(records.snapshot.aips[aip].policies())
 
@@ -124,7 +122,7 @@ def _require_days(idea: Idea, records: Records) -> None:
         last = empty[-1]
         streak = (max(days) - last).days
         if not any(days.values()):
-            raise FallsShort(f"no decisions in the last {DAYS} days", 0)
+            raise FallsShort(f"no decisions in the {DAYS} days before today", 0)
         if any(decisions for day, decisions in days.items() if day < last):
             raise FallsShort(f"no decisions on {last:%A} {last.day} {last:%B}", streak / DAYS)
         raise FallsShort(f"day {streak} of {DAYS}", streak / DAYS)
