@@ -9,6 +9,7 @@ from policies.engine.effects import FIELDS, REDACTED, UNKNOWN, Effect, Value
 from policies.engine.redaction import looks_secret
 from policies.engine.rules import RESULTS, InForce, Ruleset
 from policies.engine.tables import Tables
+from policies.engine.triggers import marks
 
 ASK_VERDICTS = {"prompt": "ask", "flag": "allow", "hold": "hold"}
 
@@ -82,11 +83,12 @@ def decide(
     `decisive` is the client's capability. `requests` counts, by policy name, the declarations already requested for
     this action; without it the action settles as if they were all spent.
     """
-    tables = ruleset.tables
+    tables, ruled_out = ruleset.tables, marks(effects).isdisjoint
     findings = [
         finding
         for policy in ruleset.policies
-        if (finding := judge(policy, effects, tables, declarations or {}, decisive))
+        if not ((gate := policy.rule.gate) and ruled_out(gate))
+        and (finding := judge(policy, effects, tables, declarations or {}, decisive))
     ]
     if not findings:
         return ALLOWED

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from policies.engine.conditions import Condition, Test, compile_condition, lookups
 from policies.engine.effects import FIELDS
 from policies.engine.tables import Table, Tables
+from policies.engine.triggers import gate
 
 RESULTS = ("allow", "ask", "block")
 MODES = ("off", "monitor", "enforce")
@@ -29,6 +30,7 @@ class Rule(NamedTuple):
     key: str
     sentence: str
     when: Test
+    gate: frozenset[object]  # unless empty, `when` is false for an action whose marks hold none of these
     verdict: str | None
     fallback: str
     declare: Declare | None
@@ -83,6 +85,7 @@ def compile_rule(policy: Mapping[str, Any]) -> Rule:
         key=policy["key"],
         sentence=policy["sentence"],
         when=tests["when"],
+        gate=gate(policy["when"]),
         verdict=policy.get("verdict"),
         fallback=policy.get("fallback", "ask"),
         declare=declare,

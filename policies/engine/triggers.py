@@ -1,6 +1,6 @@
-"""Which values an action must hold for a condition to be true or unknown, so that a replay can skip the rest."""
+"""Which values an action must hold for a condition to be true or unknown. Deciding and replays skip the rest."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from policies.engine.conditions import COMBINATORS, Condition, as_list
 from policies.engine.effects import UNKNOWN, Effect, Value
@@ -28,19 +28,32 @@ def keys_of(effects: Iterable[Effect]) -> set[Key]:
     return set(filter(is_indexed, keys | {(field, ANY_VALUE) for field, _ in keys}))
 
 
-def triggers(condition: Condition) -> set[Key] | None:
+def triggers(condition: Condition, usable: Callable[[Key], bool] = is_indexed) -> set[Key] | None:
     """Keys of which an action has at least one unless the condition is false for it. None where any action may do."""
     required = []
     for key, operand in condition.items():
         if key == "all":
-            required += [triggers(part) for part in operand]
+            required += [triggers(part, usable) for part in operand]
         elif key == "any":
-            required.append(union(triggers(part) for part in operand))
+            required.append(union(triggers(part, usable) for part in operand))
         elif key not in COMBINATORS:
             values = [ANY_VALUE] if isinstance(operand, Mapping) else [normalize(key, v) for v in as_list(operand)]
             required.append({(key, value) for value in (*values, UNKNOWN)})
-    usable = [keys for keys in required if keys and all(map(is_indexed, keys))]
-    return min(usable, key=_breadth, default=None)
+    return min((keys for keys in required if keys and all(map(usable, keys))), key=_breadth, default=None)
+
+
+def gate(condition: Condition) -> frozenset[object]:
+    """The triggers in the form of `marks`. Empty where any action may do."""
+    keys = triggers(condition, usable=lambda key: True) or ()
+    return frozenset(field if value == ANY_VALUE else (field, value) for field, value in keys)
+
+
+def marks(effects: Iterable[Effect]) -> set[object]:
+    """Each field that an action has, alone and with its values."""
+    found: set[object] = set()
+    for effect in effects:
+        found.update(effect, effect.items())
+    return found
 
 
 def union(key_sets: Iterable[set[Key] | None]) -> set[Key] | None:
@@ -54,6 +67,10 @@ def union(key_sets: Iterable[set[Key] | None]) -> set[Key] | None:
 
 def _breadth(keys: set[Key]) -> tuple[int, int]:
     """A guess at how many actions hold one of the keys. It affects speed only."""
-    return max(2 if field == "verb" or value == ANY_VALUE else int(field == "program") for field, value in keys), len(
-        keys
-    )
+    return max(map(_commonness, keys)), len(keys)
+
+
+def _commonness(key: Key) -> int:
+    if not is_indexed(key):
+        return 3
+    return 2 if key[0] == "verb" or key[1] == ANY_VALUE else int(key[0] == "program")
