@@ -1,5 +1,7 @@
 """An organization to act in, through the product's public functions and routes."""
 
+from copy import deepcopy
+from functools import cache
 from itertools import count
 from pathlib import Path
 
@@ -20,8 +22,13 @@ from zones.writing import SYSTEM
 CONFIGURATION = Path(__file__).with_name("organization.yaml")
 
 
+@cache
+def _parsed_configuration():
+    return Source(CONFIGURATION.read_bytes()).data
+
+
 def configuration(key="corp"):
-    document = Source(CONFIGURATION.read_bytes()).data
+    document = deepcopy(_parsed_configuration())
     document["organization"]["key"] = key
     return document
 
