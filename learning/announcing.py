@@ -20,7 +20,7 @@ BUDGET_DAYS = 7
 
 
 def announce_proposals(organization_id: int) -> None:
-    """Under the organization's lock, tells each editor who has not heard today of the proposals that are new to them."""
+    """Tells each editor who has not heard today what is new to them. Call it under the organization's lock."""
     organization = Organization.objects.get(pk=organization_id)
     today = organization.day_of(timezone.now())
     waiting = Proposal.objects.undecided().filter(organization=organization).select_related("routing")

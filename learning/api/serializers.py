@@ -94,5 +94,20 @@ class RunSerializer(serializers.Serializer):
     next_at = serializers.DateTimeField()
 
 
+class DayScoreSerializer(serializers.Serializer):
+    day = serializers.DateField()
+    score = serializers.FloatField(allow_null=True)
+    outcomes = serializers.IntegerField()
+
+
+class AcceptanceSerializer(serializers.Serializer):
+    kind = serializers.ChoiceField(list(KINDS), source="kind.name")
+    score = serializers.FloatField(allow_null=True)
+    outcomes = serializers.IntegerField(help_text="How many proposals the score is the mean of.")
+    channel = serializers.ChoiceField(Channel.choices, help_text="Of one opened now. Tightening always interrupts.")
+    reason = serializers.CharField()
+    history = DayScoreSerializer(many=True, help_text="The score at the end of each day, oldest first.")
+
+
 class OpenedSerializer(serializers.Serializer):
     opened = ProposalSerializer(many=True)

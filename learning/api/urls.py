@@ -1,5 +1,6 @@
 from django.urls import path
 
+from learning.api.acceptance import Acceptance
 from learning.api.proposals import Proposals
 from learning.api.runs import NearMisses, NightlyRun
 
@@ -11,6 +12,7 @@ urlpatterns = [
     path("proposals/<uuid:pk>/accept/", Proposals.as_view({"post": "accept"})),
     path("proposals/<uuid:pk>/dismiss/", Proposals.as_view({"post": "dismiss"})),
     path("proposals/<uuid:pk>/undo/", Proposals.as_view({"post": "undo"})),
+    path("acceptance/", Acceptance.as_view({"get": "list"})),
     path("near-misses/", NearMisses.as_view({"get": "list"})),
     path("nightly-run/", NightlyRun.as_view({"get": "retrieve", "post": "start"})),
 ]

@@ -23,7 +23,7 @@ class Fact(models.Model):
     class Meta:
         abstract = True
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         if self.pk is not None:
             raise Immutable(f"No {self._meta.verbose_name} is ever edited.")
         super().save(**options)

@@ -9,11 +9,11 @@ from policies.digests import digest
 from policies.engine.summaries import shortened
 from zones.notifications.models import Channel, Group, Notification
 from zones.notifications.storing import Line, Message, audience, notify
+from zones.notifications.wording import MAX_HOLDS_NAMED
 from zones.roles import Role
 from zones.tree import Tree
 
 GATHERING = timedelta(minutes=15)
-MAX_NAMED = 20
 REASON = "An agent is waiting, so a hold is announced at once."
 
 
@@ -30,7 +30,7 @@ def announce_hold(hold: Hold) -> None:
         key, named = f"{source}:{int(now.timestamp() // GATHERING.total_seconds())}", 0
     text = f"{decision.agent} in {tree[hold.zone_id].name}: {shortened(decision.summary, 200)}"
     message = Message([Line(hold.zone_id, str(hold.pk), text)], Channel.INTERRUPT, REASON)
-    if named < MAX_NAMED:
+    if named < MAX_HOLDS_NAMED:
         reviewers = [pk for pk, zones in audience(tree, Role.REVIEWER).items() if hold.zone_id in zones]
         notify(hold.organization_id, Group.HOLDS, key, dict.fromkeys(reviewers, message))
     recent.filter(read_at__isnull=False).update(read_at=None)

@@ -58,13 +58,10 @@ class MarkSerializer(serializers.Serializer):
 class PreferencesSerializer(serializers.Serializer):
     email = serializers.BooleanField(source="wants_email")
     email_configured = serializers.SerializerMethodField(help_text="Whether this installation sends email at all.")
-    unread = serializers.SerializerMethodField()
+    unread = serializers.IntegerField(source="notifications.unread_count", read_only=True)
 
     def get_email_configured(self, user: User) -> bool:
         return bool(settings.EMAIL_URL)
-
-    def get_unread(self, user: User) -> int:
-        return Notification.objects.visible_to(user).unread().count()
 
 
 class NotificationFilter(django_filters.FilterSet):

@@ -31,9 +31,19 @@ class NotificationQuerySet(models.QuerySet["Notification"]):
         return self.filter(read_at=None)
 
 
+class NotificationManager(models.Manager["Notification"]):
+    instance: User  # as `user.notifications`
+
+    def unread_count(self) -> int:
+        return Notification.objects.visible_to(self.instance).unread().count()
+
+
+Manager = NotificationManager.from_queryset(NotificationQuerySet)
+
+
 class Notification(models.Model):
     organization = models.ForeignKey(Organization, models.CASCADE, related_name="+", db_index=False)
-    user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="notifications", db_index=False)
     group = models.CharField(max_length=8, choices=Group)
     key = models.CharField(max_length=64, help_text="The occasion, such as a day. A member hears of each once.")
     channel = models.CharField(max_length=9, choices=Channel)
@@ -41,7 +51,7 @@ class Notification(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     read_at = models.DateTimeField(null=True)
 
-    objects = NotificationQuerySet.as_manager()
+    objects = Manager()
 
     shown: list["Item"]  # set by `visible_to`
 

@@ -38,7 +38,7 @@ def audience(tree: Tree, role: Role) -> dict[int, set[int]]:
         user__is_active=True,
         permission__codename__in=[str(held) for held in Role if held >= role],
     )
-    zones = defaultdict(set)
+    zones: dict[int, set[int]] = defaultdict(set)
     for user_id, zone_id in grants.values_list("user", "content_object"):
         zones[user_id] |= tree.subtree(zone_id)
     return dict(zones)

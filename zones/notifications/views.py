@@ -4,10 +4,10 @@ from django.conf import settings
 from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from zones.console import Request, back, page_of
+from zones.console import Request, back, is_htmx, page_of
 from zones.errors import NotFound
 from zones.notifications.models import Group, Notification
 from zones.notifications.reading import mark_read, set_wants_email
@@ -34,7 +34,7 @@ def notifications(request: Request) -> HttpResponse:
 
 @require_safe
 def bell(request: Request) -> HttpResponse:
-    return render(request, "notifications/unread.html")
+    return render(request, "notifications/unread.html") if is_htmx(request) else redirect("notifications")
 
 
 @require_POST

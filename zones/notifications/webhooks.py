@@ -23,10 +23,8 @@ class NotPosted(Exception):
 
 
 class NoRedirects(HTTPRedirectHandler):
-    def http_error_302(self, *args: object) -> None:
+    def redirect_request(self, *args: object, **kwargs: object) -> None:
         return None
-
-    http_error_301 = http_error_303 = http_error_307 = http_error_308 = http_error_302
 
 
 def webhook_url(organization_id: int) -> str | None:

@@ -6,6 +6,7 @@ from django.urls import reverse
 from zones.notifications.models import Group, Notification
 
 LOCAL_ADDRESS = "http://127.0.0.1:8000"
+MAX_HOLDS_NAMED = 20
 TITLES = {
     Group.LEARNING: ("1 new proposal", "{} new proposals"),
     Group.HOLDS: ("An action was held for review", "{} actions were held for review"),
@@ -15,7 +16,10 @@ TITLES = {
 
 def title_of(notification: Notification) -> str:
     one, many = TITLES[Group(notification.group)]
-    return one if len(notification.shown) == 1 else many.format(len(notification.shown))
+    count = len(notification.shown)
+    if notification.group == Group.HOLDS and count >= MAX_HOLDS_NAMED:
+        return many.format(f"{count} or more")
+    return one if count == 1 else many.format(count)
 
 
 def address_of(route: str) -> str:

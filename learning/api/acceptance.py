@@ -1,0 +1,15 @@
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from learning.acceptance import acceptance_for
+from learning.api.serializers import AcceptanceSerializer
+from zones.api.views import PersonView
+
+
+class Acceptance(PersonView):
+    serializer_class = AcceptanceSerializer
+    beta = True
+
+    def list(self, request: Request) -> Response:
+        """How often each kind of proposal is accepted, and its channel. It takes a role on the root zone."""
+        return self.many(acceptance_for(self.user))
