@@ -42,11 +42,11 @@ class Adapter:
     def reply(self, verdict: str, reason: str, released: bool = False) -> Json:
         """An Allow is no objection: only a reviewer's release may skip the agent's own prompt."""
         if verdict == "allow":
-            return self.release(reason) if released else {}
+            return self.permission("allow", reason) if released else {}
         return self.permission("ask" if verdict == "ask" and self.can_prompt else "deny", reason)
 
-    def release(self, reason: str) -> Json:
-        return self.permission("allow", reason)
+    def failure(self, cause: object) -> Json:
+        return self.permission("deny", f"OpenLatch blocks this call because it could not judge it: {cause}")
 
     def permission(self, decision: str, reason: str) -> Json:
         output = {"hookEventName": self.event, "permissionDecision": decision, "permissionDecisionReason": reason}

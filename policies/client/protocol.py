@@ -1,9 +1,11 @@
 """What client and server must agree on, beyond the engine."""
 
 from policies.engine.effects import Action
+from policies.engine.rules import DECISIVE
 
 BUNDLE_FORMAT = 1
 CAPABILITIES_HEADER = "OpenLatch-Capabilities"
+CAPABILITIES = [DECISIVE]  # of this client, and of the http hook
 MAX_RECORDS = 500  # in one upload
 
 NO_BUNDLE = "OpenLatch has no policies on this machine, so it raises no objection. Run `openlatch-hook status`."
@@ -20,7 +22,3 @@ def only_declares(action: Action) -> bool:
     return any("openlatch:" in comment for comment in action.comments) and all(
         effect["verb"] == "run" and effect.get("program", "true") in ("true", ":", "echo") for effect in action.effects
     )
-
-
-def failure(cause: object) -> str:
-    return f"OpenLatch blocks this call because it could not judge it: {cause}"

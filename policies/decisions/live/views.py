@@ -21,7 +21,6 @@ from policies.decisions.live.calls import parse_capabilities, parse_live_call
 from policies.decisions.live.deciding import decide_call
 from policies.decisions.live.uploads import store_uploads
 from policies.decisions.live.waiting import decide_and_wait
-from policies.engine.rules import DECISIVE
 from zones.agents import enrol, note_contact
 from zones.api.authentication import IsAgent, IsEnrolling
 from zones.errors import BadInput, Refusal, TooLarge
@@ -58,12 +57,12 @@ class ClaudeCodeHook(AgentView):
     @extend_schema(request=dict, responses=dict)
     def post(self, request: Request) -> Response:
         """Claude Code's own http hook request and reply. A call that cannot be judged is denied, with status 200."""
-        note_contact(self.agent, capabilities=[DECISIVE])
+        note_contact(self.agent, capabilities=protocol.CAPABILITIES)
         payload = request.data
         if not (record := self.adapter.call(payload)):
             return Response({})
-        call = parse_live_call(record | {"id": payload.get("tool_use_id") or uuid4().hex, "capabilities": [DECISIVE]})
-        _, verdict, reason, released = decide_and_wait(self.agent, call)
+        record |= {"id": payload.get("tool_use_id") or uuid4().hex, "capabilities": protocol.CAPABILITIES}
+        _, verdict, reason, released = decide_and_wait(self.agent, parse_live_call(record))
         if verdict == "hold":
             reason = f"{reason} {protocol.STILL_HELD}"
         return Response(self.adapter.reply(verdict, reason, released))
@@ -83,7 +82,7 @@ class ClaudeCodeHook(AgentView):
         else:
             logger.error("Could not judge a call", exc_info=error)
             cause = "the server failed, and its log says why."
-        return Response(self.adapter.reply("block", protocol.failure(cause)))
+        return Response(self.adapter.failure(cause))
 
 
 class Bundle(AgentView):

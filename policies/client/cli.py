@@ -1,0 +1,18 @@
+"""The `openlatch-hook` command."""
+
+import sys
+
+from policies.client.adapters import ADAPTERS
+from policies.client.hook import run_hook
+
+
+def main() -> int:
+    match sys.argv[1:]:
+        # The installed hook runs before every tool call, so its own command line is spared argparse.
+        case ["run", "--agent", name, "--home", home, "--wait", wait] if name in ADAPTERS and wait.isdecimal():
+            run_hook(ADAPTERS[name], home, int(wait))
+            return 0
+        case arguments:
+            from policies.client.commands import run_command
+
+            return run_command(arguments)

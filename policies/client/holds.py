@@ -1,0 +1,35 @@
+"""Waiting for a reviewer: the one time that an agent waits for the network."""
+
+import time
+from typing import Any
+
+from policies.client.protocol import STILL_HELD
+from policies.client.server import Connection, ServerError
+
+REQUEST_SECONDS = 10
+OUTAGE_SECONDS = 30  # a hold that is open outlasts a restart of the server
+FIRST_PAUSE, LONGEST_PAUSE = 0.2, 2.0
+
+
+def wait_for_reviewer(connection: Connection, record: dict[str, Any], seconds: int) -> tuple[str, str, bool]:
+    """The verdict, its reason, and whether a reviewer released the call. The server records it."""
+    deadline, pause = time.monotonic() + seconds, FIRST_PAUSE
+    reply, heard = _ask(connection, record), time.monotonic()
+    while reply["verdict"] == "hold":
+        if time.monotonic() >= deadline:
+            return "hold", f"{reply['reason']} {STILL_HELD}", False
+        time.sleep(pause)
+        pause = min(pause * 1.2, LONGEST_PAUSE)
+        try:
+            reply, heard = _ask(connection, record), time.monotonic()
+        except ServerError as error:
+            if 400 <= error.status < 429 or time.monotonic() > heard + OUTAGE_SECONDS:
+                raise
+    return reply["verdict"], reply["reason"], reply.get("released") is True
+
+
+def _ask(connection: Connection, record: dict[str, Any]) -> dict[str, Any]:
+    reply = connection.request("decide/", record, seconds=REQUEST_SECONDS)
+    if not (isinstance(reply.get("verdict"), str) and isinstance(reply.get("reason"), str)):
+        raise ServerError(f"The reply from {connection.server} is not a decision.")
+    return reply

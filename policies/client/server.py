@@ -1,0 +1,85 @@
+"""Requests to the server."""
+
+import json
+import re
+from http.client import HTTPException
+from typing import Any, NamedTuple
+from urllib.error import HTTPError
+from urllib.parse import urlsplit
+from urllib.request import HTTPRedirectHandler, Request, build_opener
+
+from policies.client.errors import ClientError
+from policies.client.state import CONNECTION, State
+
+MAX_REPLY_BYTES = 64 * 2**20
+
+
+class ServerError(ClientError):
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status  # 0 where no whole reply came
+
+
+class _StayHere(HTTPRedirectHandler):
+    """A redirect would take the token to another address."""
+
+    def redirect_request(self, *arguments: Any) -> None:
+        return None
+
+
+class Connection(NamedTuple):
+    server: str
+    token: str
+    enrolment: str = ""  # a hash of the enrolment token that this one was exchanged for
+
+    def request(self, path: str, body: object = None, headers: dict[str, str] | None = None, seconds: int = 30) -> Any:
+        """POSTs if there is a body. Returns the reply's JSON object, or None for 304."""
+        sent = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json", **(headers or {})}
+        content = None if body is None else json.dumps(body, separators=(",", ":")).encode()
+        request = Request(f"{self.server}/api/v1/{path}", content, sent | {"User-Agent": "openlatch-hook"})
+        try:
+            with build_opener(_StayHere).open(request, timeout=seconds) as response:
+                reply = json.loads(response.read(MAX_REPLY_BYTES))
+        except HTTPError as error:
+            with error:
+                if error.code == 304 and "If-None-Match" in sent:
+                    return None
+                raise ServerError(f"{self.server} answered {error.code}: {_detail(error)}", error.code) from None
+        except (OSError, HTTPException) as error:
+            raise ServerError(f"{self.server} cannot be reached: {getattr(error, 'reason', error)}.") from None
+        except (ValueError, RecursionError):
+            reply = None
+        if not isinstance(reply, dict):
+            raise ServerError(f"The reply from {self.server} is cut short, or is not OpenLatch's.")
+        return reply
+
+
+def saved_connection(state: State) -> Connection:
+    if not (saved := state.read(CONNECTION)):
+        raise ClientError(
+            f"Nothing is installed in {state.home}. Run `openlatch-hook install` with --server and --token."
+        )
+    return Connection(**saved)
+
+
+def new_connection(server: str, token: str) -> Connection:
+    server, token = server.strip().rstrip("/").removesuffix("/api/v1"), token.strip()
+    try:
+        parts = urlsplit(server)
+        plain = parts.hostname and parts.port != 0 and not re.search(r"[^!-~]|[@?#]", server)
+    except ValueError:
+        plain = False
+    if not plain or parts.scheme not in ("http", "https"):
+        raise ClientError("--server takes the server's address, such as https://openlatch.example.com")
+    if not re.fullmatch(r"[!-~]+", token):
+        raise ClientError("--token takes an agent token or an enrolment token, as `openlatch token` prints it.")
+    return Connection(server, token)
+
+
+def _detail(error: HTTPError) -> str:
+    if 300 <= error.code < 400:
+        return f"it redirects to {error.headers.get('Location')}. Install with the server's final address."
+    try:
+        return str(json.loads(error.read(10_000))["detail"])
+    except (OSError, HTTPException, ValueError, LookupError, TypeError):
+        return f"{error.reason}."

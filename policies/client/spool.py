@@ -1,0 +1,59 @@
+"""Records that wait for the server: one file each, removed only once the server has answered for it."""
+
+import os
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from policies.client.errors import ClientError
+from policies.client.protocol import MAX_RECORDS
+from policies.client.state import REFUSED, SPOOL, State
+
+Batch = dict[str, Any]  # records by file name
+
+SUFFIX = ".v1.json"
+BATCH_BYTES = 512 * 1024  # below what proxies allow by default
+
+
+def stamp() -> dict[str, str]:
+    """An id and a time for a new record. Ids sort by time. An agent's own id may be missing or repeated."""
+    now = time.time_ns()
+    seconds, microseconds = divmod(now // 1000, 10**6)
+    at = f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{microseconds:06}Z"
+    return {"id": f"{now:016x}-{os.urandom(8).hex()}", "at": at}
+
+
+def add(state: State, record: dict[str, Any]) -> None:
+    state.write(SPOOL, record["id"] + SUFFIX, content=record)
+
+
+def waiting(state: State) -> list[str]:
+    return [name for name in state.names(SPOOL) if name.endswith(SUFFIX)]
+
+
+def batches(state: State) -> Iterator[Batch]:
+    """Call it under the sync lock."""
+    batch: Batch = {}
+    size = 0
+    for name in waiting(state):
+        length = os.path.getsize(state.path(SPOOL, name))
+        if batch and (len(batch) == MAX_RECORDS or size + length > BATCH_BYTES):
+            yield batch
+            batch, size = {}, 0
+        try:
+            batch[name] = state.read(SPOOL, name)
+            size += length
+        except ClientError:
+            set_aside(state, name, "the file is damaged")
+    if batch:
+        yield batch
+
+
+def set_aside(state: State, name: str, why: str) -> None:
+    """Keeps a record that will never be taken, where it delays no other."""
+    state.write(REFUSED, name.removesuffix(SUFFIX) + ".why", content=why)
+    os.replace(state.path(SPOOL, name), state.path(REFUSED, name))
+
+
+def refused(state: State) -> list[str]:
+    return [name for name in state.names(REFUSED) if name.endswith(".why")]

@@ -1,0 +1,109 @@
+"""One sync: refresh the bundle, then upload the spool. Either can fail without stopping the other."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from policies.client import protocol, spool
+from policies.client.bundle import verify
+from policies.client.errors import ClientError
+from policies.client.server import Connection, ServerError, saved_connection
+from policies.client.state import BUNDLE, CARRIED, LAST_SYNC, PARTIAL, REQUESTS, SPOOL, State
+
+SYNC_LOCK = "sync"
+DAY = 24 * 3600
+KEPT_FOR = {f"**/*{PARTIAL}": DAY, f"{CARRIED}/*": DAY, f"{REQUESTS}/*": 30 * DAY}
+
+
+@dataclass
+class Synced:
+    bundle: str = "kept as it was"
+    uploaded: int = 0
+    problems: list[str] = field(default_factory=list)
+
+
+def sync(state: State, on_start: Callable[[], object] = lambda: None) -> Synced:
+    synced = Synced()
+    with state.lock(SYNC_LOCK):
+        Path(state.path(LAST_SYNC)).touch(0o600)
+        on_start()
+        connection = saved_connection(state)
+        for step in (_refresh, _upload):
+            try:
+                step(state, connection, synced)
+            except (ClientError, OSError) as error:
+                synced.problems.append(str(error))
+        synced.problems = list(dict.fromkeys(synced.problems))
+        note_sync(state, synced.problems)
+        _forget_old_files(state)
+    return synced
+
+
+def note_sync(state: State, problems: list[str]) -> None:
+    state.write(LAST_SYNC, content={"at": spool.stamp()["at"], "problems": problems})
+
+
+def fetch_bundle(connection: Connection, held: str = "") -> dict[str, Any] | None:
+    """A verified bundle, or None if the one with the digest `held` is still current."""
+    headers = {protocol.CAPABILITIES_HEADER: ",".join(protocol.CAPABILITIES)}
+    document = connection.request("bundle/", headers=headers | ({"If-None-Match": protocol.etag(held)} if held else {}))
+    if document is not None:
+        verify(document)
+    return document
+
+
+def _refresh(state: State, connection: Connection, synced: Synced) -> None:
+    try:
+        held = verify(state.read(BUNDLE)).digest
+    except ClientError:
+        held = ""
+    if document := fetch_bundle(connection, held):
+        state.write(BUNDLE, content=document)
+    synced.bundle = "updated" if document else "current"
+
+
+def _upload(state: State, connection: Connection, synced: Synced) -> None:
+    for batch in spool.batches(state):
+        _send(state, connection, batch, synced)
+
+
+def _send(state: State, connection: Connection, batch: spool.Batch, synced: Synced) -> None:
+    try:
+        refusals = _refusals(connection.request("records/", {"records": list(batch.values())}), len(batch))
+    except ServerError as error:
+        if error.status != 413:
+            raise
+        if len(batch) > 1:  # a proxy with a lower limit than the server's
+            items = list(batch.items())
+            for half in (items[: len(items) // 2], items[len(items) // 2 :]):
+                _send(state, connection, dict(half), synced)
+            return
+        refusals = {0: ("too_large", str(error))}
+    for position, name in enumerate(batch):
+        if position not in refusals:
+            synced.uploaded += state.remove(SPOOL, name)
+        elif refusals[position][0] == "future":
+            synced.problems.append("This machine's clock is ahead of the server's. Records wait until their time.")
+        else:
+            spool.set_aside(state, name, refusals[position][1])
+            synced.problems.append("The server refused records. `openlatch-hook status` says why.")
+
+
+def _refusals(receipt: Any, sent: int) -> dict[int, tuple[str, str]]:
+    """Nothing leaves the spool on the word of a reply that does not account for every record."""
+    with suppress(KeyError, TypeError):
+        refusals = {found["position"]: (found["code"], found["detail"]) for found in receipt["refused"]}
+        if receipt["stored"] + receipt["duplicates"] + len(refusals) == sent:
+            return refusals
+    raise ServerError("The reply to an upload is not a receipt for it.")
+
+
+def _forget_old_files(state: State) -> None:
+    for pattern, seconds in KEPT_FOR.items():
+        for path in Path(state.folder).glob(pattern):
+            with suppress(FileNotFoundError):
+                if path.stat().st_mtime < time.time() - seconds:
+                    path.unlink()
