@@ -56,7 +56,14 @@ def grouped(decisions: Iterable[Decision]) -> list[Group]:
 
 
 def questions(decision: Decision) -> tuple[Question, ...]:
-    return tuple(_question(finding, decision) for finding in decision.findings if finding["outcome"] != "allow")
+    """One unreadable command can make every policy ask, which is one question to a reviewer."""
+    asked = [_question(finding, decision) for finding in decision.findings if finding["outcome"] != "allow"]
+    unreadable = [question for question in asked if question.note == "unreadable"]
+    if len(unreadable) < 2:
+        return tuple(asked)
+    aips = ", ".join(dict.fromkeys(question.policy.partition("/")[0] for question in unreadable))
+    merged = Question(aips, f"{len(unreadable)} policies cannot tell whether it is allowed.", (), 0, "unreadable")
+    return (*(question for question in asked if question not in unreadable), merged)
 
 
 def _question(finding: dict[str, Any], decision: Decision) -> Question:
