@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from policies.decisions.models import Action, ActionValue, Decision
 from policies.decisions.records import Record
@@ -16,6 +16,9 @@ from policies.engine.reading import read_action
 from policies.engine.reasons import reason
 from policies.engine.rules import Ruleset
 from policies.engine.triggers import Key, keys_of
+
+# An action has several of these rows, and building a model instance for each costs more than storing it.
+INDEX_VALUE = f"INSERT INTO {ActionValue._meta.db_table} (value, action) VALUES (%s, %s) ON CONFLICT DO NOTHING"
 
 
 def new_decision(action: effects.Action, declarations: Declarations, judgement: Judgement, **origin: Any) -> Decision:
@@ -75,7 +78,6 @@ def _action_ids(organization_id: int, actions: list[Action]) -> dict[Any, int]:
         )
         ids.update({row.digest: row.pk for row in rows})
         values = {(value_hash(organization_id, key), row.pk) for row in rows for key in keys_of(row.effects)}
-        ActionValue.objects.bulk_create(
-            [ActionValue(value=value, action=pk) for value, pk in sorted(values)], ignore_conflicts=True
-        )
+        with connection.cursor() as cursor:
+            cursor.executemany(INDEX_VALUE, sorted(values))
     return ids
