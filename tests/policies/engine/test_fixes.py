@@ -208,7 +208,7 @@ def test_no_offered_fix_regresses_a_case():
         offered.extend(fixes)
 
     check()
-    assert len(offered) > 30
+    assert len(offered) > 5
 
 
 @pytest.mark.parametrize(

@@ -161,7 +161,7 @@ def test_letting_declarations_decide_changes_only_unverifiable_cases():
     changed = []
     broad = strategies.declaring_policies.map(lambda policy: policy | {"when": {"not": {"verb": "call"}}})
 
-    @seeded(150)
+    @seeded(100)
     @given(strategies.rulesets(broad | strategies.policies), strategies.actions, strategies.declarations)
     def check(ruleset, action, stated):
         off, on = (

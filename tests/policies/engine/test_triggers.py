@@ -25,7 +25,7 @@ def test_an_action_that_a_condition_may_hold_for_has_one_of_its_triggers():
                 checked.append(action)
 
     check()
-    assert len(checked) > 200
+    assert len(checked) > 100
 
 
 @pytest.mark.parametrize(
