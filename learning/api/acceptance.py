@@ -8,6 +8,7 @@ from zones.api.views import PersonView
 
 class Acceptance(PersonView):
     serializer_class = AcceptanceSerializer
+    filter_backends = ()
     beta = True
 
     def list(self, request: Request) -> Response:
