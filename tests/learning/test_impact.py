@@ -89,6 +89,7 @@ def test_the_impact_of_a_change_by_hand_equals_a_full_replay(org, what):
     random = Random(what)
     for name, field in [("ports", "port"), ("verbs", "verb")]:
         ok(org.admin.post("tables/", {"name": name, "field": field}))
+        org.revise("repos", name, sentence="Listed ones ask.", when={field: {"in_table": name}}, verdict="ask")
     org.history(generated(random, 120))
     for capabilities in [[]] * 3 + [["decisive"]] * 3:
         org.live(PSQL, session=f"with {capabilities}", capabilities=capabilities)

@@ -123,6 +123,7 @@ def test_what_expired_may_return_on_a_later_day_unless_it_is_an_example(org, clo
 def test_what_was_withdrawn_returns_on_the_organizations_next_day(org, clock, kind):
     org.set(timezone="Asia/Tokyo")
     proposal = org.propose(kind)
+    org.record("ls")  # today will be the last of the next 14 days
     org.revise(AIP_OF[kind])
     midnight = datetime(2026, 3, 18, 15, tzinfo=UTC)
     assert org.run(kind) == []

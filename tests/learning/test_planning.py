@@ -94,7 +94,7 @@ def test_a_backtest_reads_the_records_up_to_its_time_and_writes_nothing(org, clo
     org.record(PSQL, at=then, answer={"verdict": "block", "at": then + TICK})
     with CaptureQueriesContext(connection) as queries:
         opened = {moment: backtest(org.organization, moment).opened for moment in (then - DAY, then, then + TICK)}
-    assert [query["sql"] for query in queries if query["sql"].split()[0] not in ("SELECT", "WITH")] == []
+    assert [query["sql"] for query in queries if query["sql"].split()[0] not in ("SELECT", "WITH", "DECLARE")] == []
     assert [[(found.kind, found.changed) for found in each if found.kind != KEEP] for each in opened.values()] == [
         [],
         [(ENFORCE, 28), (ADD, 4), (SKIP, 4)],
