@@ -24,7 +24,7 @@ ENROLMENT_PREFIX = "ole_"
 def install(state: State, adapter: Adapter, server: str, token: str, name: str, wait: int) -> Iterator[str]:
     """Changes nothing unless the settings can be edited and a bundle arrives. Yields what to tell the user."""
     command = [*own_command(), "run", "--agent", adapter.name, "--home", state.home, "--wait", str(wait)]
-    hook = adapter.hook(shlex.join(command), wait + AGENTS_OVERTIME)
+    hook = adapter.hook(_quoted(command), wait + AGENTS_OVERTIME)
     Settings(adapter).with_hook(hook)
     with state.lock(SYNC_LOCK):
         yield from _connect(state, server, token, name)
@@ -56,6 +56,11 @@ def uninstall(state: State, adapters: list[Adapter]) -> Iterator[str]:
             state.remove(CONNECTION)
             state.remove(BUNDLE)
             yield "Deleted this machine's token and bundle. An admin can revoke the agent."
+
+
+def _quoted(command: list[str]) -> str:
+    """Gemini CLI expands `$NAME` in its settings even inside quotes, so empty quotes follow each `$`."""
+    return shlex.join(command).replace("$", "$''")
 
 
 def _may_have_hook(adapter: Adapter) -> bool:

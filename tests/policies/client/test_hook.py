@@ -1,0 +1,146 @@
+import json
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from policies.client.hook import MAX_PAYLOAD_BYTES
+from policies.client.state import BUNDLE, SPOOL
+from tests.policies.client.machine import AGENTS, payload, told
+from tests.policies.decisions.live.support import BAD_HOST, DATABASE, UNKNOWN_HOST
+
+CHAT = ("mcp__chat__post", {"channel": "general"})
+RECORDED = Path(__file__).parents[4] / "shared" / "data" / "hook-payloads"
+
+
+@pytest.fixture(params=AGENTS)
+def agent(request, machine, relay, zone):
+    machine.install(request.param, relay.url, zone.token)
+    return request.param
+
+
+def test_it_decides_without_the_network_and_the_record_says_what_it_said(agent, machine, relay, zone):
+    relay.seen.clear()
+    commands = ["ls", "git reset --hard", BAD_HOST, DATABASE, "psql -h db-test.example.com # openlatch: stage=test"]
+    replies = [machine.call(command, agent) for command in commands]
+    assert [decision for decision, _ in replies] == [None, None, "deny", "deny", None]
+    assert relay.seen == []
+    zone.add_entry("bad-hosts", "db-test.example.com")
+    machine.run("sync")
+    stored = zone.decisions()
+    assert [decision["verdict"] for decision in stored] == ["allow", "allow", "block", "declare", "allow"]
+    assert [decision["reason"] for decision in stored[2:4]] == [reason for _, reason in replies[2:4]]
+
+
+def test_an_unreadable_payload_is_refused_in_the_agents_form(agent, machine):
+    for body, cause in [
+        (b"", "not JSON"),
+        (b'{"tool_name": "Bash", "tool_inp', "not JSON"),
+        (b"[]", "not a JSON object"),
+        (payload(agent, "ls", tool_name=None), "no tool_name"),
+        (payload(agent, "ls", tool_input="ls"), "tool_input"),
+    ]:
+        decision, reason = told(agent, machine.send(agent, body))
+        assert decision == "deny"
+        assert cause in reason
+
+
+def test_an_error_inside_the_hook_is_refused_in_the_agents_form(agent, machine):
+    Path(machine.state.path(SPOOL)).touch()
+    decision, reason = machine.call("ls", agent)
+    assert decision == "deny"
+    assert "File exists" in reason
+
+
+def test_every_recorded_payload_is_read(agent, machine, zone):
+    if not RECORDED.exists():
+        pytest.skip("no recorded payloads here")
+    zone.set_ask("flag")
+    machine.run("sync")
+    payloads = (RECORDED / f"{agent}.jsonl").read_bytes().splitlines()
+    assert [machine.send(agent, line) for line in payloads] == [{}] * len(payloads)
+    machine.run("sync")
+    calls = [found for found in map(json.loads, payloads) if found["hook_event_name"] in ("PreToolUse", "BeforeTool")]
+    assert [decision["tool"] for decision in zone.decisions()] == [call["tool_name"] for call in calls]
+    assert "'?'" not in str([decision["effects"] for decision in zone.decisions()])
+
+
+def test_a_payload_past_the_limit_is_refused(governed):
+    assert "larger than 64 MiB" in told("claude-code", governed.send("claude-code", b" " * (MAX_PAYLOAD_BYTES + 1)))[1]
+
+
+def test_unknown_tools_odd_fields_and_other_events_are_fine(governed, zone):
+    assert governed.decision(("Novel", {}), novelty=[1], session_id="s\0\ud800" * 200, cwd=None) is None
+    assert governed.decision(BAD_HOST, hook_event_name="PostToolUse") is None
+    governed.run("sync")
+    assert [decision["tool"] for decision in zone.decisions()] == ["Novel"]
+
+
+def test_secrets_and_file_contents_are_neither_spooled_nor_sent(governed, relay, zone):
+    secret = "ghp_" + "aB3x" * 9
+    governed.install("codex", relay.url, zone.token)
+    governed.call(f"gh auth login {secret}")
+    governed.call(("Write", {"file_path": "/srv/app/a.txt", "content": "private words " * 1_000_000}))
+    governed.call(("apply_patch", {"command": "*** Begin Patch\n*** Add File: b.txt\n+private words\n"}), "codex")
+    spooled = "".join(path.read_text() for path in Path(governed.state.path(SPOOL)).iterdir())
+    governed.run("sync")
+    for text in (spooled, str(relay.seen)):
+        assert [part in text for part in ("a.txt", "b.txt", secret, "private words")] == [True, True, False, False]
+
+
+def test_parallel_hooks_make_two_requests_and_then_ask(governed):
+    with ThreadPoolExecutor(6) as pool:
+        assert sorted(pool.map(governed.decision, [DATABASE] * 6)) == ["ask"] * 4 + ["deny"] * 2
+    assert governed.decision(DATABASE, session_id="s2") == "deny"
+
+
+def test_a_comment_declares_for_the_sessions_next_call_alone(governed, zone):
+    assert "Run this comment as a shell command" in governed.call(CHAT)[1]
+    assert governed.decision("# openlatch: personal-data=violates/95") is None
+    assert "needs a declaration" in governed.call(CHAT, session_id="s2")[1]
+    assert "breaks this policy" in governed.call(CHAT)[1]
+    assert governed.decision(CHAT) == "ask"
+    governed.run("sync")
+    assert [decision["verdict"] for decision in zone.decisions()] == ["declare", "allow", "declare", "block", "ask"]
+
+
+@pytest.mark.parametrize("server_name", ["chat", "team_chat"])
+def test_gemini_clis_mcp_server_is_named_in_full(machine, relay, zone, server_name):
+    machine.install("gemini-cli", relay.url, zone.token)
+    context = {"server_name": server_name, "tool_name": "post_note"}
+    machine.call((f"mcp_{server_name}_post_note", {}), "gemini-cli", mcp_context=context)
+    machine.run("sync")
+    assert zone.decisions()[0]["effects"][0]["operation"] == f"{server_name}/post_note"
+
+
+def test_with_no_bundle_it_raises_no_objection_and_says_so(governed, zone):
+    governed.state.remove(BUNDLE)
+    [(key, message)] = governed.send("claude-code", payload("claude-code", BAD_HOST)).items()
+    assert key == "systemMessage"
+    assert "no policies on this machine" in message
+    governed.run("sync")
+    assert [(decision["verdict"], decision["outcome"]) for decision in zone.decisions()] == [("allow", "block")]
+
+
+def test_a_damaged_bundle_refuses_until_a_sync_replaces_it(governed):
+    path = Path(governed.state.path(BUNDLE))
+    path.write_bytes(path.read_bytes()[:100])
+    assert "is damaged" in governed.call("ls")[1]
+    governed.run("sync")
+    assert governed.decision("ls") is None
+
+
+def test_a_projects_own_modules_cannot_replace_the_clients(governed, tmp_path):
+    (tmp_path / "json.py").write_text("raise SystemExit(3)")
+    reply = governed.send("claude-code", payload("claude-code", UNKNOWN_HOST), PYTHONPATH=str(tmp_path))
+    assert told("claude-code", reply)[0] == "ask"
+
+
+def test_the_hook_loads_nothing_that_is_slow_to_import(governed):
+    command = governed.installed_hook("claude-code")["command"].replace(" -E ", " -E -X importtime ")
+    body = json.dumps(payload("claude-code", "ls"))
+    report = subprocess.run(command, shell=True, input=body, capture_output=True, text=True).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
+    assert "policies.engine.deciding" in loaded
+    assert not loaded & {"django", "argparse", "urllib.request", "subprocess", "platformdirs", "dataclasses"}

@@ -1,0 +1,58 @@
+"""Server and client agree on real history. It takes every 40th call; OPENLATCH_WHOLE_HISTORY=1 takes them all."""
+
+import os
+from collections import Counter
+
+import pytest
+
+from policies.aips import add_aip, ratify
+from policies.attachments import set_mode
+from policies.client import spool
+from policies.client.adapters import ClaudeCode
+from policies.client.judging import judge_call
+from policies.client.state import BUNDLE, State
+from policies.decisions.models import Decision
+from policies.starter import add_starter_aips
+from tests.policies.decisions.live.support import Caller
+from tests.policies.engine.reading.support import HISTORIES, history
+from zones.writing import SYSTEM
+
+STEP = 1 if os.environ.get("OPENLATCH_WHOLE_HISTORY") else 40
+COMPARED = ("tool", "input", "cwd", "session", "action", "verdict", "outcome", "reason", "findings", "declarations")
+POLICIES = [
+    {
+        "key": "purpose",
+        "sentence": "Agents say what git is for.",
+        "when": {"program": "git"},
+        "declare": {"name": "purpose", "question": "What is it for?", "accept": ["work"]},
+    },
+    {"key": "search", "sentence": "Agents do not search.", "when": {"program": ["grep", "rg"]}, "verdict": "block"},
+    {"key": "edits", "sentence": "Agents ask before they edit.", "when": {"verb": "write"}, "verdict": "ask"},
+]
+
+
+@pytest.mark.parametrize("name", HISTORIES)
+def test_server_and_client_give_the_same_decision(corp, tmp_path, name):
+    records = history(name)[::STEP]
+    root = corp.zone("corp")
+    ratify(SYSTEM, strict := add_aip(SYSTEM, root, "strict", "Strict"), POLICIES)
+    for aip in (strict, *add_starter_aips(SYSTEM, corp.organization.pk)):
+        set_mode(SYSTEM, aip, root, "enforce")
+    remote, local = Caller(corp.agent_token(name="remote")), Caller(corp.agent_token(name="local"))
+    state, adapter = State(str(tmp_path)), ClaudeCode()
+    state.write(BUNDLE, content=local.get("bundle/").json())
+
+    verdicts = Counter()
+    for record in records:
+        call = {key: record[key] for key in ("tool", "input", "cwd", "session")}
+        decided = remote.decide(call)
+        assert judge_call(state, adapter, call, wait=0) == adapter.reply(decided["verdict"], decided["reason"]), call
+        verdicts[decided["verdict"]] += 1
+    assert set(verdicts) == {"allow", "ask", "declare", "block"}
+
+    for batch in spool.batches(state):
+        assert local.upload(*batch.values())["stored"] == len(batch)
+    here, there = (
+        Decision.objects.filter(agent=agent).order_by("pk").values(*COMPARED) for agent in ("local", "remote")
+    )
+    assert [pair for pair in zip(here, there, strict=True) if pair[0] != pair[1]] == []
