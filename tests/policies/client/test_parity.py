@@ -1,7 +1,10 @@
 """Server and client agree on real history. It takes every 40th call; OPENLATCH_WHOLE_HISTORY=1 takes them all."""
 
+import gzip
+import json
 import os
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -14,9 +17,9 @@ from policies.client.state import BUNDLE, State
 from policies.decisions.models import Decision
 from policies.starter import add_starter_aips
 from tests.policies.decisions.live.support import Caller
-from tests.policies.engine.reading.support import HISTORIES, history
 from zones.writing import SYSTEM
 
+DATA = Path(__file__).parents[4] / "shared" / "data"
 STEP = 1 if os.environ.get("OPENLATCH_WHOLE_HISTORY") else 40
 COMPARED = ("tool", "input", "cwd", "session", "action", "verdict", "outcome", "reason", "findings", "declarations")
 POLICIES = [
@@ -31,9 +34,11 @@ POLICIES = [
 ]
 
 
-@pytest.mark.parametrize("name", HISTORIES)
+@pytest.mark.parametrize("name", ["team-history", "mixed-history"])
 def test_server_and_client_give_the_same_decision(corp, tmp_path, name):
-    records = history(name)[::STEP]
+    if not (path := DATA / f"{name}.jsonl.gz").exists():
+        pytest.skip("no real history here")
+    records = map(json.loads, gzip.decompress(path.read_bytes()).splitlines()[::STEP])
     root = corp.zone("corp")
     ratify(SYSTEM, strict := add_aip(SYSTEM, root, "strict", "Strict"), POLICIES)
     for aip in (strict, *add_starter_aips(SYSTEM, corp.organization.pk)):
