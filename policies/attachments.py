@@ -6,7 +6,7 @@ from django.utils import timezone
 from policies.engine.rules import MODES
 from policies.models import AIP, Attachment
 from zones.audit.recording import audited
-from zones.errors import BadInput
+from zones.errors import BadInput, NotFound
 from zones.models import Zone
 from zones.roles import Role
 from zones.writing import Actor, authorize_in_live
@@ -18,11 +18,14 @@ def set_mode(by: Actor, aip: AIP, zone: Zone, mode: str | None, *, proposal: UUI
     authorize_in_live(by, Role.EDITOR, zone)
     if mode is not None and mode not in MODES:
         raise BadInput(f"The mode is one of {', '.join(MODES)}.")
+    home = AIP.objects.filter(pk=aip.pk).values_list("zone", flat=True).first()
+    if not home:
+        raise NotFound("The AIP was deleted.")
     attachment = Attachment.objects.filter(aip=aip, zone=zone).first()
     before = attachment.mode if attachment else None
     if before == mode:
         return
-    if mode and not zone.ancestors(include_self=True).filter(pk=aip.zone_id).exists():
+    if mode and not zone.ancestors(include_self=True).filter(pk=home).exists():
         raise BadInput(f"The AIP {aip.key} attaches only in its home zone, {aip.zone.key}, and below.")
     attachment = attachment or Attachment(aip=aip, zone=zone)
     undone = attachment.proposal

@@ -71,6 +71,8 @@ def add_entry(
     authorize_in_live(by, Role.EDITOR, zone)
     if glob:
         authorize(by, Role.EDITOR, root_of(zone.organization_id))
+    if not Table.objects.filter(pk=table.pk).exists():
+        raise NotFound(f'The table "{table.name}" was removed.')
     cleaned = clean_value(table.field, value, glob)
     if zone.entries.filter(table=table, value=cleaned, glob=glob).exists():
         raise Conflict(f"{table.name} in {zone.name} already holds {cleaned}.")

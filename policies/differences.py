@@ -1,4 +1,5 @@
 import difflib
+import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -22,13 +23,16 @@ def differences(before: Sequence[dict[str, Any]], after: Sequence[dict[str, Any]
         Difference(
             key,
             "added" if key not in old else "removed" if key not in new else "changed",
-            _compare(
-                *(to_yaml(in_written_order(side[key])).splitlines() if key in side else [] for side in (old, new))
-            ),
+            _compare(_lines(old.get(key)), _lines(new.get(key))),
         )
         for key in {**new, **old}
         if old.get(key) != new.get(key)
     ]
+
+
+def _lines(policy: dict[str, Any] | None) -> list[str]:
+    """In one order of keys, since neither an editor's order nor the database's is a difference."""
+    return to_yaml(in_written_order(json.loads(json.dumps(policy, sort_keys=True)))).splitlines() if policy else []
 
 
 def _compare(old: list[str], new: list[str]) -> list[str]:

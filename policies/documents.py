@@ -15,12 +15,17 @@ Key = Annotated[str, StringConstraints(strip_whitespace=True, max_length=64, pat
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=PRINTABLE)]
 Sentence = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500, pattern=PRINTABLE)]
 
+TIME = "expected a time such as 2026-02-02T07:00:32Z"
 MESSAGES = {
     "missing": "this key is required",
     "model_type": "expected a mapping",
     "dict_type": "expected a mapping",
     "list_type": "expected a list",
     "string_type": "expected text",
+    "string_unicode": "has a character that cannot be stored",
+    "datetime_type": TIME,
+    "datetime_parsing": TIME,
+    "datetime_from_date_parsing": TIME,
 }
 
 
@@ -62,6 +67,8 @@ def parse(shape: TypeAdapter[T], given: object) -> T:
         return shape.validate_python(given)
     except ValidationError as error:
         raise Invalid(_problems(error)) from None
+    except UnicodeError:  # pydantic cannot word a problem that quotes half of a surrogate pair
+        raise Invalid([Problem((), f"a key {MESSAGES['string_unicode']}")]) from None
 
 
 def repeated_keys(keys: Iterable[object], place: Place = ()) -> Iterator[Problem]:
@@ -85,5 +92,7 @@ def _problems(error: ValidationError) -> Iterator[Problem]:
             )
         else:
             message = MESSAGES.get(found["type"]) or found["msg"].replace("Input should be", "expected")
-            quoted = found["type"] == "literal_error" and isinstance(found["input"], str)
+            if found["type"] == "string_type" and isinstance(found["input"], bool):
+                message += "; put it in quotes"
+            quoted = (found["type"] == "literal_error" or message == TIME) and isinstance(found["input"], str)
             yield Problem(place, f'{message}, not "{found["input"][:80]}"' if quoted else message)

@@ -55,7 +55,7 @@ class Declare(Document):
 class Intent(Document):
     key: Key
     sentence: Sentence
-    when: dict[str, Any] = Field(description="A condition: its entries must all hold for one and the same effect.")
+    when: dict[str, Any]
     verdict: Literal["ask", "block"] | None = None
     declare: Declare | None = None
     fallback: Literal["ask", "block"] = "ask"

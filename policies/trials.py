@@ -18,6 +18,8 @@ from policies.snapshot import Snapshot, load_snapshot
 from zones.errors import Conflict
 from zones.models import User
 
+MAX_CASES_FIXED = 10  # of one policy at a time: each search runs all its other cases many times
+
 
 class Trial(NamedTuple):
     """One case and what its policy gave."""
@@ -66,7 +68,7 @@ class PolicyReport:
         kept = [trial.case for trial in self.trials if trial.origin != "generated"]
         return [
             Offer(digest(fix.policy).hex, trial, fix)
-            for trial in self.failing
+            for trial in self.failing[:MAX_CASES_FIXED]
             for fix in suggest_fixes(dict(self.rule.source), trial.case, kept, self.declarations_decide)
         ]
 

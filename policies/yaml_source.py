@@ -12,6 +12,9 @@ MAX_BYTES = 2 * 1024 * 1024
 MAX_VALUES = 200_000
 MAX_DEPTH = 60
 
+TAG = "tag:yaml.org,2002:"
+FRACTION = re.compile(r"-?\d{1,18}\.\d{1,20}(e[-+]\d{1,2})?")
+
 
 class Loader(yaml.SafeLoader):
     """YAML 1.1 reads the mode `off` as false and `1.10` as a number. Here both stay text."""
@@ -25,7 +28,7 @@ for _tag, _pattern in {
     "null": "~|null|Null|NULL|",
     "merge": "<<",
 }.items():
-    Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
+    Loader.add_implicit_resolver(TAG + _tag, re.compile(f"(?:{_pattern})$"), None)
 
 
 class Unreadable(Invalid):
@@ -41,7 +44,7 @@ class Source:
         if len(text) > MAX_BYTES:
             raise Unreadable(1, f"the file is larger than {MAX_BYTES // 2**20} MiB")
         self._lines: dict[Place, int] = {}
-        self._values = 0
+        self._values = self._length = 0
         try:
             loader = Loader(text)
             node = loader.get_single_node()
@@ -49,14 +52,14 @@ class Source:
                 self._index(node, ())
             self.data: Any = loader.construct_document(node) if node else None
         except yaml.MarkedYAMLError as error:
-            mark, opened = error.problem_mark, error.context_mark
-            context = f" ({error.context}, from line {opened.line + 1})" if opened else ""
-            raise Unreadable(mark.line + 1 if mark else 1, f"not valid YAML: {error.problem}{context}") from None
+            raise _syntax_error(error) from None
         except yaml.reader.ReaderError as error:
             line = len(text[: error.position + 1].splitlines())
             raise Unreadable(line, f"{error.reason}; save the file as UTF-8 text") from None
         except RecursionError:
             raise Unreadable(1, f"the file nests more than {MAX_DEPTH} levels deep") from None
+        except (ValueError, OverflowError):  # PyYAML's scanner lets these through, as for "\U99999999"
+            raise Unreadable(loader.line + 1, "not valid YAML: an escape or a directive is out of range") from None
 
     def line_of(self, place: Place) -> int:
         """The line of a place, or of the nearest thing around it."""
@@ -68,26 +71,64 @@ class Source:
         self._values += 1
         if self._values > MAX_VALUES or len(place) > MAX_DEPTH:
             raise Unreadable(line, f"the file holds more than {MAX_VALUES} values or nests more than {MAX_DEPTH} deep")
-        if node.tag.rpartition(":")[2] not in ("str", "int", "bool", "null", "seq", "map") or self._retagged(node):
-            raise Unreadable(line, f"tags such as {node.tag} are not supported; quote a value that starts with !")
-        if isinstance(node, yaml.SequenceNode):
+        if isinstance(node, yaml.ScalarNode):
+            self._scalar(node, place)
+        elif isinstance(node, yaml.SequenceNode):
             for index, item in enumerate(node.value):
                 self._index(item, (*place, index))
-        elif isinstance(node, yaml.MappingNode):
+        else:
             for key, value in node.value:
-                here = (*place, str(key.value))
+                if not isinstance(key, yaml.ScalarNode):
+                    raise Unreadable(key.start_mark.line + 1, "a key is one word; quote a value that starts with {")
+                here = (*place, key.value)
                 if here in self._lines:
                     raise Unreadable(key.start_mark.line + 1, f'the key "{key.value}" appears twice')
                 self._lines[here] = key.start_mark.line + 1
-                if key.value != "<<":
-                    key.tag = "tag:yaml.org,2002:str"
+                if key.tag != TAG + "merge":
+                    key.tag = TAG + "str"
+                    self._scalar(key, ())
                 self._index(value, here)
 
-    @staticmethod
-    def _retagged(node: yaml.Node) -> bool:
-        if not isinstance(node, yaml.ScalarNode) or node.tag.endswith(":str"):
-            return False
-        return not any(tag == node.tag and form.match(node.value) for tag, form in Loader.yaml_implicit_resolvers[None])
+    def _scalar(self, node: yaml.ScalarNode, place: Place) -> None:
+        line = node.start_mark.line + 1
+        self._length += len(node.value)
+        if self._length > MAX_BYTES:
+            raise Unreadable(line, f"with its aliases written out, the file is larger than {MAX_BYTES // 2**20} MiB")
+        if not node.value.isprintable() and re.search(r"[\ud800-\udfff]", node.value):
+            try:  # JSON, which is also YAML, escapes an emoji as two halves
+                node.value = node.value.encode("utf-16", "surrogatepass").decode("utf-16")
+            except UnicodeError:
+                raise Unreadable(line, "an escape gives only half of a character") from None
+        if not node.style and FRACTION.fullmatch(node.value):
+            # A test's call is JSON, which has fractions. Nothing else in a document takes one.
+            in_call = "tests" in place and ("input" in place or "declarations" in place)
+            node.tag = TAG + ("float" if in_call else "str")
+        elif node.value == "<<":
+            node.tag = TAG + "str"
+        elif node.tag != TAG + "str" and not any(
+            tag == node.tag and form.match(node.value) for tag, form in Loader.yaml_implicit_resolvers[None]
+        ):
+            raise Unreadable(line, f"tags such as {node.tag} are not supported; quote a value that starts with !")
+
+
+def _syntax_error(error: yaml.MarkedYAMLError) -> Unreadable:
+    mark, opened = error.problem_mark, error.context_mark
+    message = f"not valid YAML: {error.problem}"
+    if opened:
+        message += f" ({error.context}, from line {opened.line + 1})"
+    if not mark:
+        return Unreadable(1, message)
+    # A no-break space shows only on the line after it.
+    before, here = ["", "", *(mark.buffer or "").split("\n")[: mark.line + 1]][-2:]
+    hints = {
+        "indent with spaces, not tabs": "\t" in here,
+        "replace the no-break space with an ordinary one": "\xa0" in before + here,
+        "remove the ``` lines": here.startswith("```"),
+        "quote a value that starts with *": "alias" in message,
+        "check the indentation, and quote a value that holds a colon": "mapping values" in message,
+    }
+    hint = next((f"; {advice}" for advice, fits in hints.items() if fits), "")
+    return Unreadable(mark.line + 1, message + hint)
 
 
 class Dumper(yaml.SafeDumper):
@@ -100,10 +141,16 @@ class Dumper(yaml.SafeDumper):
 
 def _represent_list(dumper: Dumper, items: list[Any]) -> yaml.Node:
     short = all(isinstance(item, str | int) for item in items) and len(str(items)) < 70
-    return dumper.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=short)
+    return dumper.represent_sequence(TAG + "seq", items, flow_style=short)
+
+
+def _represent_text(dumper: Dumper, text: str) -> yaml.Node:
+    """Only double quotes keep every kind of line break as it is."""
+    return dumper.represent_scalar(TAG + "str", text, None if text.replace("\n", "").isprintable() else '"')
 
 
 Dumper.add_representer(list, _represent_list)
+Dumper.add_representer(str, _represent_text)
 
 
 def to_yaml(data: object) -> str:

@@ -1,7 +1,11 @@
 """Why a read or a write was refused. The API, the console, the admin and the commands each show these their own way."""
 
+import re
+
 from django.core.exceptions import ValidationError
 from django.db import models
+
+UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff]")
 
 
 class Refusal(Exception):
@@ -44,6 +48,9 @@ class TooLarge(Refusal):
 def validate(instance: models.Model) -> None:
     """Checks each plain field. Relations and uniqueness are the write function's to check, under the lock."""
     relations = [field.name for field in instance._meta.fields if field.is_relation]
+    for field in instance._meta.fields:
+        if isinstance(field, models.CharField) and UNPRINTABLE.search(str(getattr(instance, field.name))):
+            raise BadInput(f"{field.name}: has a control character.")
     try:
         instance.clean_fields(exclude=relations)
     except ValidationError as error:

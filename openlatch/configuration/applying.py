@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from graphlib import CycleError, TopologicalSorter
 
 from django.db import transaction
 from django.db.models import Max
 
 from openlatch.configuration.document import CONFIGURATION, AIPSection, Configuration, ZoneSection
-from openlatch.configuration.pruning import Named, prune_unnamed
+from openlatch.configuration.ordering import moves_any, parents_first
+from openlatch.configuration.pruning import Named, detach_unnamed, prune_unnamed
 from policies import aips
 from policies.attachments import set_mode
 from policies.dictionaries import add_entry, add_table, clean_value
 from policies.differences import Difference, differences
 from policies.documents import Invalid, Problem, parse, repeated_keys
 from policies.engine.conditions import unknown_name
-from policies.models import Attachment, Table
+from policies.models import AIP, Draft, Table
 from policies.snapshot import Snapshot, load_snapshot
 from zones import zones
 from zones.errors import BadInput, Conflict, Refusal
@@ -41,6 +41,8 @@ def apply_configuration(
     given: object, *, dry_run: bool = False, prune: bool = False, force: bool = False, only: str | None = None
 ) -> Applied:
     """A dry run is the real run, rolled back. Raises Invalid, with each problem's place in the document."""
+    if not given:
+        raise Invalid([Problem((), "the file is empty; it needs at least `organization: {key: KEY}`")])
     configuration = parse(CONFIGURATION, given)
     problems = [
         *repeated_keys((zone.key for zone in configuration.zones), ("zones",)),
@@ -85,7 +87,13 @@ class _Applier:
         self.tables = self._tables()
         tree = Tree(self.organization.pk)
         self.root, self.zones = tree.root, tree.by_key
-        for index, zone in _parents_first(configuration.zones):
+        in_order = parents_first(configuration.zones, tree)
+        for index, aip in enumerate(configuration.aips):
+            with at("aips", index):
+                self._make_way(aip, tree)
+        if self.prune:
+            detach_unnamed(self.organization, configuration, self.force)
+        for index, zone in in_order:
             with at("zones", index):
                 self._dictionary(self._zone(zone), zone)
         self._members()
@@ -102,7 +110,8 @@ class _Applier:
     def _create_organization(self) -> Organization:
         section = self.configuration.organization
         root = next(((zone.key, zone.name or zone.key) for zone in self.configuration.zones if not zone.parent), None)
-        return create_organization(section.key, section.name or section.key, root=root)
+        with at("organization", "timezone"):  # the only value that the document's shape does not settle
+            return create_organization(section.key, section.name or section.key, section.timezone or "UTC", root)
 
     def _settings(self) -> None:
         section = self.configuration.organization
@@ -111,7 +120,7 @@ class _Applier:
         )
         if self.prune:
             values = {name: Organization._meta.get_field(name).get_default() for name in Organization.SETTINGS} | values  # type: ignore[union-attr]
-        with at("organization", "timezone"):  # the only value that the document's shape does not settle
+        with at("organization", "timezone"):
             update_organization(SYSTEM, self.organization, **values)
 
     def _tables(self) -> dict[str, Table]:
@@ -149,9 +158,14 @@ class _Applier:
                 with at("dictionary", name, index):
                     glob = written.glob is not None
                     if glob == (written.value is not None):
-                        raise BadInput("an entry is one value, or {glob: PATTERN}")
+                        raise BadInput("an entry is one value, or {glob: PATTERN}; put a lone ~ in quotes")
                     key = table.pk, clean_value(table.field, written.glob if glob else written.value, glob), glob
-                    own[key] = own.get(key) or add_entry(SYSTEM, zone, table, key[1], glob=glob)
+                    if key not in own:
+                        own[key] = add_entry(SYSTEM, zone, table, key[1], glob=glob)
+                        if not glob and "*" in key[1]:
+                            self.notes.append(
+                                f'{name}: "{key[1]}" matches only itself. A pattern is {{glob: PATTERN}}.'
+                            )
                 self.named.entries.add(own[key].pk)
 
     def _members(self) -> None:
@@ -165,6 +179,16 @@ class _Applier:
                 if grant := set_role(SYSTEM, zone, member.email, Role.named(member.role)):
                     self.named.grants.add(grant.pk)
 
+    def _make_way(self, section: AIPSection, tree: Tree) -> None:
+        """An AIP is attached only below its home at every step, so what lets zones and homes move comes first."""
+        if not (aip := self.organization.aips.filter(key=section.key).first()):
+            return
+        for attachment in aip.attachments.select_related("zone"):
+            if section.attach.get(attachment.zone.key) == "off":
+                self._attach(aip, attachment.zone, "off")
+        if section.zone and section.zone != aip.zone.key and moves_any(self.configuration.zones, tree):
+            aips.change_aip(SYSTEM, aip, name=aip.name, home=self.root)
+
     def _aip(self, section: AIPSection) -> None:
         home = self._known_zone(section.zone, "zone") if section.zone else None
         aip = self.organization.aips.filter(key=section.key).first()
@@ -172,35 +196,28 @@ class _Applier:
         with at("zone"):
             aips.change_aip(SYSTEM, aip, name=section.name or aip.name, home=home or aip.zone)
         self.named.aips.add(aip.pk)
+        self.named.zones.add(aip.zone_id)
         if section.policies is not None:
             written = [intent.model_dump(exclude_defaults=True) for intent in section.policies]
             current, policies = aip.current(), aips.checked_policies(aip, written)
             self.notes += [f"{aip.key}: {note}" for note in aips.consequences(aip, policies)]
             if aips.ratify(SYSTEM, aip, policies) and current:
                 self.differences[aip.key] = differences(current.policies, policies)
+                if draft := Draft.objects.filter(aip=aip).first():
+                    self.notes.append(f"{aip.key}: The draft by {draft.edited_by} stays, without this change.")
         for key, mode in section.attach.items():
-            zone = self._known_zone(key, "attach", key)
-            with at("attach", key):
-                learned = Attachment.objects.filter(aip=aip, zone=zone, proposal__isnull=False).exclude(mode=mode)
-                if not self.force and learned.exists():
-                    raise Conflict(
-                        f"an accepted proposal enforces {aip.key} in {key}; write enforce, or lower it with --force"
-                    )
-                set_mode(SYSTEM, aip, zone, mode)
-            self.named.attachments.add((aip.pk, zone.pk))
+            self._attach(aip, self._known_zone(key, "attach", key), mode)
+
+    def _attach(self, aip: AIP, zone: Zone, mode: str) -> None:
+        with at("attach", zone.key):
+            if not self.force and aip.attachments.filter(zone=zone, proposal__isnull=False).exclude(mode=mode).exists():
+                raise Conflict(
+                    f"an accepted proposal enforces {aip.key} in {zone.key}; write enforce, or lower it with --force"
+                )
+            set_mode(SYSTEM, aip, zone, mode)
 
     def _known_zone(self, key: str, *place: str) -> Zone:
         if key not in self.zones:
             raise Invalid([Problem(place, unknown_name("zone", key, list(self.zones)))])
         self.named.zones.add(self.zones[key].pk)
         return self.zones[key]
-
-
-def _parents_first(sections: list[ZoneSection]) -> list[tuple[int, ZoneSection]]:
-    indexes = {section.key: index for index, section in enumerate(sections)}
-    parents = {indexes[s.key]: [indexes[s.parent]] if s.parent in indexes else [] for s in sections}
-    try:
-        return [(index, sections[index]) for index in TopologicalSorter(parents).static_order()]
-    except CycleError as cycle:
-        loop = " > ".join(sections[index].key for index in cycle.args[1])
-        raise Invalid([Problem(("zones", cycle.args[1][0], "parent"), f"these zones form a loop: {loop}")]) from None

@@ -1,6 +1,6 @@
 """The configuration file's shape. Its JSON Schema is generated from these classes."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, TypeAdapter
 
@@ -20,7 +20,7 @@ def _as_entry(given: object) -> object:
     return given if isinstance(given, dict) else {"value": str(given).lower() if isinstance(given, bool) else given}
 
 
-Weekday = Annotated[Literal[WEEKDAYS], BeforeValidator(_weekday)]  # type: ignore[valid-type]
+Weekday = Annotated[Literal[WEEKDAYS], BeforeValidator(_weekday, json_schema_input_type=str)]  # type: ignore[valid-type]
 FieldName = Literal[FIELDS]  # type: ignore[valid-type]
 
 
@@ -45,7 +45,7 @@ class WrittenEntry(Document):
     glob: str | None = None
 
 
-Entry = Annotated[WrittenEntry, BeforeValidator(_as_entry, json_schema_input_type=str | int | WrittenEntry)]
+Entry = Annotated[WrittenEntry, BeforeValidator(_as_entry, json_schema_input_type=str | bool | WrittenEntry)]
 
 
 class ZoneSection(Document):
@@ -81,7 +81,3 @@ class Configuration(Document):
 
 
 CONFIGURATION = TypeAdapter(Configuration)
-
-
-def json_schema() -> dict[str, Any]:
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **CONFIGURATION.json_schema()}

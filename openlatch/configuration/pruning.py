@@ -1,7 +1,9 @@
 """Removes what a configuration does not name."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from openlatch.configuration.document import Configuration
 from policies.aips import remove_aip
 from policies.attachments import set_mode
 from policies.dictionaries import remove_entry, remove_table
@@ -22,7 +24,16 @@ class Named:
     entries: set[int] = field(default_factory=set)
     grants: set[int] = field(default_factory=set)
     aips: set[int] = field(default_factory=set)
-    attachments: set[tuple[int, int]] = field(default_factory=set)
+
+
+def detach_unnamed(organization: Organization, configuration: Configuration, force: bool) -> None:
+    """Comes before zones and homes move, which an attachment could prevent."""
+    named = {(aip.key, zone) for aip in configuration.aips for zone in aip.attach}
+    attached = Attachment.objects.filter(aip__organization=organization).select_related("aip", "zone")
+    unnamed = [each for each in attached.order_by("pk") if (each.aip.key, each.zone.key) not in named]
+    _spare_what_was_learned(unnamed, force)
+    for attachment in unnamed:
+        set_mode(SYSTEM, attachment.aip, attachment.zone, None)
 
 
 def prune_unnamed(organization: Organization, named: Named, force: bool) -> None:
@@ -31,24 +42,9 @@ def prune_unnamed(organization: Organization, named: Named, force: bool) -> None
     zones = [zone for zone in tree if zone.pk not in kept_zones]
     aips = [aip for aip in organization.aips.all() if aip.pk not in named.aips]
     entries = [e for e in Entry.objects.filter(table__organization=organization) if e.pk not in named.entries]
-    attached = Attachment.objects.filter(aip__organization=organization)
-    attachments = [a for a in attached if (a.aip_id, a.zone_id) not in named.attachments]
-
     examples = Example.objects.filter(policy__aip__in=aips) | Example.objects.filter(zone__in=zones)
-    doomed: list[Entry | Attachment | Example | Policy] = [
-        *entries,
-        *attachments,
-        *examples,
-        *Policy.objects.filter(aip__in=aips),
-    ]
-    if not force and (learned := [str(row) for row in doomed if row.proposal]):
-        raise Conflict(
-            f"--prune would remove what accepted proposals added: {'; '.join(learned[:10])}. "
-            "Put it in the file (`openlatch export` shows how), or remove it with --force."
-        )
+    _spare_what_was_learned([*entries, *examples, *Policy.objects.filter(aip__in=aips)], force)
 
-    for attachment in attachments:
-        set_mode(SYSTEM, attachment.aip, attachment.zone, None)
     for aip in aips:
         remove_aip(SYSTEM, aip)
     for entry in entries:
@@ -62,3 +58,11 @@ def prune_unnamed(organization: Organization, named: Named, force: bool) -> None
     for table in organization.tables.all():
         if table.pk not in named.tables and not today.readers(table.name, tree.root.pk):
             remove_table(SYSTEM, table)
+
+
+def _spare_what_was_learned(doomed: Iterable[Entry | Attachment | Example | Policy], force: bool) -> None:
+    if not force and (learned := [str(row) for row in doomed if row.proposal]):
+        raise Conflict(
+            f"--prune would remove what accepted proposals added: {'; '.join(learned[:10])}. "
+            "Put it in the file (`openlatch export` shows how), or remove it with --force."
+        )

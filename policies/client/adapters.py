@@ -27,7 +27,8 @@ class Adapter:
         if not isinstance(payload, dict):
             raise BadPayload("the payload is not a JSON object.")
         event = payload.get("hook_event_name")
-        if event and isinstance(event, str) and event.strip().lower() not in ("pretooluse", "beforetool"):
+        is_name = isinstance(event, str) and event.isascii() and event.isalpha()  # a garbled one excuses nothing
+        if is_name and str(event).lower() not in ("pretooluse", "beforetool"):
             return None
         tool, arguments, cwd = payload.get("tool_name"), payload.get("tool_input"), payload.get("cwd") or ""
         if not isinstance(tool, str) or not tool.strip():

@@ -1,5 +1,6 @@
 """The `openlatch-hook` command."""
 
+import os
 import sys
 
 from policies.client.adapters import ADAPTERS
@@ -8,10 +9,11 @@ from policies.client.hook import run_hook
 
 def main() -> int:
     match sys.argv[1:]:
-        # The installed hook runs before every tool call, so its own command line is spared argparse.
+        # The installed hook runs before every tool call, so it is spared argparse and the interpreter's tidying up.
         case ["run", "--agent", name, "--home", home, "--wait", wait] if name in ADAPTERS and wait.isdecimal():
             run_hook(ADAPTERS[name], home, int(wait))
-            return 0
+            sys.stdout.flush()
+            os._exit(0)
         case arguments:
             from policies.client.commands import run_command
 

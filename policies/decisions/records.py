@@ -24,11 +24,20 @@ def _in_utc(moment: datetime) -> datetime:
     return moment.astimezone(UTC)
 
 
+def _stripped(given: object) -> object:
+    return given.strip() if isinstance(given, str) else given
+
+
 def _tidy(word: object) -> object:
     return word.strip().lower() if isinstance(word, str) else word
 
 
-Moment = Annotated[datetime, AfterValidator(_in_utc)]
+def _as_member(name: str) -> str:
+    """Members' emails are in lower case, and one person must count as one reviewer."""
+    return name.lower() if "@" in name else name
+
+
+Moment = Annotated[datetime, BeforeValidator(_stripped), AfterValidator(_in_utc)]
 Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200, pattern=PRINTABLE)]
 
 
@@ -45,7 +54,7 @@ class Lenient(BaseModel):
 
 class RecordedAnswer(Lenient):
     verdict: Annotated[Literal["allow", "block"], BeforeValidator(_tidy)]
-    by: Annotated[Label, AfterValidator(str.lower)] = ""
+    by: Annotated[Label, AfterValidator(_as_member)] = ""
     at: Moment | None = None
     hold: bool = False
 

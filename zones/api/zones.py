@@ -80,13 +80,15 @@ class Zones(PersonView):
         return self.one(zone, status=201)
 
     @extend_schema(request=ZoneChangeSerializer)
-    @transaction.atomic
     def partial_update(self, request: Request, zone: str) -> Response:
         """Renames or moves a zone, or sets its `ask`."""
-        body = self.body(ZoneChangeSerializer)
-        zones.change_zone(self.user, self.zone, name=body.get("name"), ask=body["ask"] or "" if "ask" in body else None)
-        if "parent" in body:
-            zones.move_zone(self.user, self.zone, self.user.access.zone(body["parent"]))
+        here, body = self.zone, self.body(ZoneChangeSerializer)
+        # A unit's admin cannot see the parent of the unit, but may send it back unchanged.
+        stays = self.user.access.tree[here.parent_id].key if here.parent_id else None
+        with transaction.atomic():
+            zones.change_zone(self.user, here, name=body.get("name"), ask=body["ask"] or "" if "ask" in body else None)
+            if body.get("parent", stays) != stays:
+                zones.move_zone(self.user, here, self.user.access.zone(body["parent"]))
         self.user.access = Access(self.user)
         return self.one(self.zone)
 

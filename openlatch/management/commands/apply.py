@@ -7,12 +7,16 @@ from django.utils import timezone
 
 from openlatch.configuration.applying import Applied, apply_configuration
 from openlatch.management import base
+from openlatch.management.terminal import one_line
 from policies.decisions.impact import WINDOW, Measure, impact, tally
 from policies.decisions.models import Decision
 from policies.documents import Invalid
 from policies.engine.cases import read_case, result_of
+from policies.models import Example
 from policies.snapshot import Snapshot
+from policies.trials import example_case
 from policies.yaml_source import MAX_BYTES, Source, Unreadable
+from zones.errors import Refusal
 from zones.models import AuditEntry
 
 MAX_LISTED = 20
@@ -38,13 +42,17 @@ class Command(base.Command):
         except OSError as error:
             raise CommandError(f"{file}: {error.strerror}") from None
         except Unreadable as unreadable:
-            raise CommandError(base.plain(f"{file}:{unreadable.line}: {unreadable.detail}")) from None
+            raise CommandError(one_line(f"{file}:{unreadable.line}: {unreadable.detail}")) from None
         except Invalid as invalid:
             for problem in invalid.problems[:MAX_LISTED]:
-                self.complain(f"{file}:{source.line_of(problem.place)}: {problem}")
-            raise CommandError("Nothing was changed.") from None
+                self.complain(one_line(f"{file}:{source.line_of(problem.place)}: {problem}"))
+            more = len(invalid.problems) - MAX_LISTED
+            raise CommandError((f"And {more} more. " if more > 0 else "") + "Nothing was changed.") from None
+        except Refusal as refusal:
+            raise CommandError(one_line(f"{file}: {refusal.detail} Nothing was changed.")) from None
         self._show_difference(applied)
         self._show_failing_tests(applied.after)
+        self._show_failing_examples(applied.after)
         if dry_run and applied.writes and applied.before:
             self._show_impact(applied.before, applied.after)
         if not applied.writes:
@@ -56,12 +64,12 @@ class Command(base.Command):
 
     def _show_difference(self, applied: Applied) -> None:
         for write in applied.writes:
-            self.say(_described(write))
+            self.say(one_line(_described(write)))
             for difference in applied.differences.get(write.object, ()) if write.action == "aip.ratify" else ():
                 self.say(f"    {difference.policy} is {difference.change}:")
                 self.say("\n".join(f"      {line}" for line in difference.lines))
         for note in applied.notes:
-            self.say(f"Warning: {note}")
+            self.say(one_line(f"Warning: {note}"))
 
     def _show_failing_tests(self, after: Snapshot) -> None:
         for aip in after.aips.values():
@@ -73,6 +81,19 @@ class Command(base.Command):
                             f"Warning: test {number} of {policy.name} fails: expected {case.expect}, got {result}."
                         )
 
+    def _show_failing_examples(self, after: Snapshot) -> None:
+        examples = Example.objects.filter(organization=after.organization).select_related("policy__aip")
+        for example in examples.order_by("pk"):
+            aip = after.aips.get(example.policy.aip.key)
+            if aip and example.policy.key in aip.rules and example.zone_id in after.tree:
+                policy = aip.policy(example.policy.key)
+                result = result_of(example_case(example, after), policy.rule, policy.declarations_decide)
+                if result != example.expect:
+                    self.say(
+                        f"Warning: example {example.pk} of {policy.name} fails: "
+                        f"expected {example.expect}, got {result}."
+                    )
+
     def _show_impact(self, before: Snapshot, after: Snapshot) -> None:
         now = timezone.now()
         for measure, what in MEASURES.items():
@@ -82,20 +103,27 @@ class Command(base.Command):
             decisions = Decision.objects.in_full().in_bulk([change.decision for change in changes[:MAX_LISTED]])
             for change in changes[:MAX_LISTED]:
                 decision = decisions[change.decision]
-                self.say(f"    {change.before} -> {change.after}  {decision.zone.key}  {decision.summary[:120]}")
+                summary = one_line(decision.summary[:120])
+                self.say(f"    {change.before} -> {change.after}  {decision.zone.key}  {summary}")
             if len(changes) > MAX_LISTED:
                 self.say(f"    and {len(changes) - MAX_LISTED} more")
 
 
 def _described(write: AuditEntry) -> str:
     thing, _, verb = write.action.partition(".")
-    is_new = all(change["before"] is None for change in write.changes.values())
-    sign = "-" if verb in ("remove", "delete", "revoke", "end") else "+" if is_new else "~"
-    parts = [
-        f"{name}: {change['after']}" if change["before"] is None else f"{name}: {change['before']} -> {change['after']}"
-        for name, change in write.changes.items()
-        if sign != "-" and name not in ("value", "glob")
-    ]
-    place = f" in {write.zone.key}" if thing in ("dictionary", "role") else ""
-    place += " (glob)" if "glob" in write.changes else ""
-    return f"{sign} {thing} {write.object}{place}" + (f" ({', '.join(parts)})" if parts else "")
+    sides = {name: (change["before"], change["after"]) for name, change in write.changes.items()}
+    line = f"{thing} {write.object}" + (f" in {write.zone.key}" if thing in ("dictionary", "role") else "")
+    line += " (glob)" if "glob" in sides else ""
+    if verb in ("remove", "delete", "revoke") or (thing == "attachment" and not sides["mode"][1]):
+        return f"- {line}"
+    if verb != "change" and all(before is None for before, _ in sides.values()):
+        sign, parts = "+", [f"{name}: {after}" for name, (_, after) in sides.items() if name not in ("value", "glob")]
+    else:
+        sign, parts = "~", [f"{name}: {_shown(before)} -> {_shown(after)}" for name, (before, after) in sides.items()]
+    return f"{sign} {line}" + (f" ({', '.join(parts)})" if parts else "")
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(value)}]"
+    return "unset" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

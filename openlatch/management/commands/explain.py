@@ -8,6 +8,7 @@ from django.core.management.base import CommandError
 from django.utils import timezone
 
 from openlatch.management import base
+from openlatch.management.terminal import one_line
 from policies.decisions.api.serializers import DecisionSerializer
 from policies.decisions.importing.lines import BadLine, read_lines
 from policies.decisions.recording import settled_decision
@@ -33,7 +34,7 @@ class Command(base.Command):
                 record = parse_record(item[1] | {"at": item[1].get("at") or timezone.now(), "answer": None})
             except Refusal as refusal:
                 bad_lines += 1
-                self.complain(f"stdin:{item[0]}: {refusal.detail}")
+                self.complain(one_line(f"stdin:{item[0]}: {refusal.detail}"))
             else:
                 self.say(json.dumps(serializer.to_representation(settled_decision(ruleset, record, zone=here))))
         if bad_lines:

@@ -2,8 +2,8 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
-from openlatch.configuration.document import json_schema
 from openlatch.configuration.exporting import export_configuration
+from openlatch.configuration.schema import json_schema
 from openlatch.management import base
 from policies.yaml_source import to_yaml
 

@@ -9,6 +9,7 @@ from django.utils import timezone
 from tqdm import tqdm
 
 from openlatch.management import base
+from openlatch.management.terminal import one_line
 from policies.decisions.importing.importer import Importer, Totals
 from policies.decisions.importing.lines import SUFFIXES, files_under
 from policies.starter import add_starter_aips
@@ -39,7 +40,7 @@ class Command(base.Command):
                     if bad:
                         bad_lines += 1
                         progress.clear()
-                        self.complain(f"{file}:{bad.line}: {bad.cause}")
+                        self.complain(one_line(f"{file}:{bad.line}: {bad.cause}"))
             importer.flush()
         self._summarize(importer.totals)
         if bad_lines:
@@ -53,6 +54,9 @@ class Command(base.Command):
         )
 
     def _summarize(self, totals: Totals) -> None:
+        if not totals.outcomes and not totals.duplicates:
+            self.say("Found no tool calls to import.")
+            return
         outcomes = ", ".join(f"{totals.outcomes[outcome]} {outcome}" for outcome in ("allow", "ask", "block"))
         self.say(
             f"Imported {totals.outcomes.total()} actions ({outcomes}) and {totals.answers} answers. "
@@ -61,5 +65,5 @@ class Command(base.Command):
         days = self.organization().retention_days
         if totals.oldest and totals.oldest < timezone.now() - timedelta(days=days):
             self.say(
-                f"The next nightly run purges those older than retention_days ({days}). `learn --as-of` purges nothing."
+                f"Some are older than retention_days ({days}): a nightly run purges those, `learn --as-of` does not."
             )

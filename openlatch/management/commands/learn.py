@@ -7,6 +7,7 @@ from learning.api.serializers import ProposalSerializer
 from learning.kinds import KINDS
 from learning.nightly import Report, backtest, run_now
 from openlatch.management import base
+from openlatch.management.terminal import one_line
 
 MAX_NEAR_MISSES = 10
 
@@ -49,6 +50,6 @@ class Command(base.Command):
     def _list(self, report: Report) -> None:
         for proposal in report.opened:
             impact = "" if proposal.effect == "none" else f" Decisions that would change: {proposal.changed}."
-            self.say(f"{KINDS[proposal.kind].label}: {proposal.title}{impact}")
+            self.say(f"{KINDS[proposal.kind].label}: {one_line(proposal.title)}{impact}")
         for miss in report.near_misses[:MAX_NEAR_MISSES]:
-            self.say(f"Almost there ({miss.reason}): {miss.title}")
+            self.say(one_line(f"Almost there ({miss.reason}): {miss.title}"))

@@ -21,6 +21,8 @@ class Command(base.Command):
         parser.add_argument("--days", type=int, default=7, metavar="N", help="how long --enrol lasts; 7 by default")
 
     def handle(self, user: str | None, agent: str | None, zone: str | None, days: int, **options: Any) -> None:
+        if user is not None and zone:
+            raise CommandError("--user takes no --zone: a member's token has all the member's roles.")
         if user is not None:
             self.say(issue_user_token(SYSTEM, self.member(user)))
         elif not zone:

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -9,6 +11,7 @@ from policies.decisions.api.serializers import ChangedSerializer
 from policies.decisions.impact import Change
 from policies.engine.rules import MODES
 from policies.models import AIP
+from zones.api.pagination import NewestFirst
 from zones.api.views import PersonView
 
 
@@ -23,11 +26,19 @@ class EntryQuery(serializers.Serializer):
     remove = serializers.BooleanField(default=False)
 
 
+class Counted(NewestFirst):
+    def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
+        page = super().get_paginated_response_schema(schema)
+        page["properties"]["changed"] = {"type": "integer", "description": "On all pages together."}
+        return page
+
+
 class WhatIf(PersonView):
     """The last 14 days' decisions whose result the change would alter. `changed` counts them all."""
 
     queryset = AIP.objects.all()
     serializer_class = ChangedSerializer
+    pagination_class = Counted
 
     @extend_schema(responses=ChangedSerializer(many=True))
     def draft(self, request: Request, aip: str) -> Response:

@@ -17,9 +17,10 @@ from policies.decisions.models import Answer, Decision
 from policies.decisions.recording import settled_decision, store_decisions
 from policies.decisions.records import Record, parse_record
 from policies.digests import digest
+from policies.engine.conditions import unknown_name
 from policies.engine.reading import read_action
 from policies.snapshot import load_snapshot
-from zones.errors import Refusal
+from zones.errors import BadInput, Refusal
 from zones.models import Zone
 from zones.writing import lock
 
@@ -60,7 +61,9 @@ class Importer:
                 yield BadLine(found[0], refusal.detail)
 
     def add(self, record: Record) -> None:
-        zone = self._snapshot.tree.named(record.zone) if record.zone else self._zone
+        zones = self._snapshot.tree.by_key
+        if not (zone := zones.get(record.zone) if record.zone else self._zone):
+            raise BadInput(f"zone: {unknown_name('zone', record.zone, list(zones))}")
         self._batch.append((self._key(record, zone), zone, record))
         if len(self._batch) >= BATCH:
             self.flush()
@@ -70,13 +73,16 @@ class Importer:
         recorded = Decision.objects.filter(key__in=[key for key, _, _ in batch])
         known = set(recorded.values_list("key", flat=True))
         # Judged before the transaction, which then stays short. Of two records with one id, the first is kept.
-        judged = {key: self._judge(key, zone, record) for key, zone, record in reversed(batch) if key not in known}
+        judged: dict[UUID, Decision] = {}
+        for key, zone, record in batch:
+            if key not in known and key not in judged:
+                judged[key] = self._judge(key, zone, record)
         with transaction.atomic():
             lock(self._zone.organization_id)
             known = set(recorded.values_list("key", flat=True))
-            new = [decision for key, decision in reversed(judged.items()) if key not in known]
+            new = [decision for key, decision in judged.items() if key not in known]
             store_decisions(self._zone.organization_id, new)
-            self._store_answers({key: record for key, _, record in batch if record.answer})
+            self._store_answers([(key, record) for key, _, record in batch if record.answer])
         self.totals.outcomes.update(str(decision.outcome) for decision in new)
         self.totals.duplicates += len(batch) - len(new)
         self.totals.oldest = min(filter(None, [self.totals.oldest, *(decision.at for decision in new)]), default=None)
@@ -97,13 +103,16 @@ class Importer:
         origin = {"key": key, "zone_id": zone.pk, "ruleset_id": stored.pk, "refused_by_user": record.refused_by_user}
         return settled_decision(stored.ruleset, record, imported=True, **origin)
 
-    def _store_answers(self, answered: dict[UUID, Record]) -> None:
+    def _store_answers(self, answered: list[tuple[UUID, Record]]) -> None:
+        """A record that repeats an id may bring its answer, but only to the same call. The first answer is kept."""
+        decisions = Decision.objects.only("key", "zone", "tool", "input").in_bulk(dict(answered), field_name="key")
         by_zone = defaultdict(list)
-        for key, pk, zone_id in Decision.objects.filter(key__in=answered).values_list("key", "pk", "zone"):
-            record = answered[key]
-            if given := record.answer:
+        for key, record in reversed(answered):
+            decision, action = decisions.get(key), read_action(record.tool, record.input, record.cwd)
+            if decision and (given := record.answer) and (decision.tool, decision.input) == (action.tool, action.input):
                 values = given.model_dump() | {"by": given.by or UNNAMED_REVIEWER, "at": given.at or record.at}
-                by_zone[zone_id].append(Answer(decision_id=pk, organization_id=self._zone.organization_id, **values))
+                answer = Answer(decision_id=decision.pk, organization_id=self._zone.organization_id, **values)
+                by_zone[decision.zone_id].append(answer)
         for zone_id, answers in by_zone.items():
             self.totals.answers += import_answers(self._snapshot.tree[zone_id], answers)
 

@@ -9,6 +9,12 @@ from typing import IO, Any, NamedTuple
 
 MAX_LINE = 32 * 1024 * 1024
 SUFFIXES = (".jsonl", ".jsonl.gz", ".ndjson", ".ndjson.gz")
+# How a file that has no lines of UTF-8 at all begins, with what to do about it.
+OTHER_FILES = {
+    ("\udcff\udcfe", "\udcfe\udcff", "{\0", "\0{"): "this is UTF-16 text; save it as UTF-8",
+    ("\x1f\udc8b",): "this is gzip; end its name with .gz, or unpack it",
+}
+ONE_PER_LINE = "expected one JSON object on each line"
 
 
 class BadLine(NamedTuple):
@@ -43,14 +49,16 @@ def read_lines(text: IO[str]) -> Iterator[tuple[int, dict[str, Any]] | BadLine]:
             while line and not line.endswith("\n"):
                 line = text.readline(MAX_LINE)
             yield BadLine(number, f"the line is longer than {MAX_LINE // 2**20} MiB")
-        elif number == 1 and "\0" in line[:4]:
-            yield BadLine(number, "this is not UTF-8 text (is it UTF-16?); save it as UTF-8")
+        elif number == 1 and (causes := [cause for starts, cause in OTHER_FILES.items() if line.startswith(starts)]):
+            yield BadLine(number, causes[0])
             return
         elif line := line.lstrip("\ufeff").strip():
             yield _parsed(number, line)
 
 
 def _parsed(number: int, line: str) -> tuple[int, dict[str, Any]] | BadLine:
+    if line == "{" or line.startswith("["):
+        return BadLine(number, f"{ONE_PER_LINE}, not an array or indented JSON; `jq -c` converts those")
     try:
         found = json.loads(line.encode())
     except UnicodeError:
@@ -59,4 +67,4 @@ def _parsed(number: int, line: str) -> tuple[int, dict[str, Any]] | BadLine:
         return BadLine(number, f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}")
     except (RecursionError, ValueError):
         return BadLine(number, "the JSON nests too deeply or holds too long a number")
-    return (number, found) if isinstance(found, dict) else BadLine(number, "expected one JSON object on each line")
+    return (number, found) if isinstance(found, dict) else BadLine(number, ONE_PER_LINE)

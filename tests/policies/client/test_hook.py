@@ -1,5 +1,6 @@
 import json
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -75,6 +76,20 @@ def test_unknown_tools_odd_fields_and_other_events_are_fine(governed, zone):
     assert governed.decision(BAD_HOST, hook_event_name="PostToolUse") is None
     governed.run("sync")
     assert [decision["tool"] for decision in zone.decisions()] == ["Novel"]
+
+
+@pytest.mark.parametrize("event", [None, "PreToolUse\0", " pretooluse", 7])
+def test_a_call_is_judged_unless_it_clearly_belongs_to_another_event(governed, event):
+    assert "drop.example.org" in governed.call(BAD_HOST, hook_event_name=event)[1]
+
+
+def test_a_hook_that_is_stuck_refuses_before_the_agent_gives_up_on_it(machine):
+    hurried = "from policies.client import cli, hook; hook.OVERTIME = 1; cli.main()"
+    command = [sys.executable, "-c", hurried, "run", "--agent", "codex", "--home", machine.state.home, "--wait", "0"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:  # no payload ever comes
+        decision, reason = told("codex", json.load(process.stdout))
+    assert decision == "deny"
+    assert "ran out of time" in reason
 
 
 def test_secrets_and_file_contents_are_neither_spooled_nor_sent(governed, relay, zone):

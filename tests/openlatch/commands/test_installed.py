@@ -1,0 +1,26 @@
+"""The installed command, in a new data folder."""
+
+import json
+import os
+import subprocess
+
+from tests.openlatch.commands.conftest import lines
+from tests.servers import BIN
+from tests.world import shell
+
+
+def test_commands_set_up_the_database_and_keep_errors_apart(tmp_path):
+    def openlatch(*arguments, stdin=b""):
+        environment = {"PATH": os.environ["PATH"], "OPENLATCH_HOME": str(tmp_path / "home")}
+        command = [BIN / "openlatch", *arguments]
+        return subprocess.run(command, env=environment, cwd=tmp_path, input=stdin, capture_output=True, timeout=300)
+
+    call = shell("curl https://files.example.org") | {"at": "2026-03-02T07:00:32Z"}
+    imported = openlatch("import", "/dev/stdin", stdin=b"oops\n" + lines([call]))
+    assert imported.returncode == 1
+    assert b"Imported 1 actions" in imported.stdout
+    assert imported.stderr.startswith(b"/dev/stdin:1: not valid JSON")
+    assert b"Traceback" not in imported.stderr
+
+    explained = openlatch("explain", stdin=lines([call]))
+    assert (explained.returncode, explained.stderr, json.loads(explained.stdout)["outcome"]) == (0, b"", "ask")
