@@ -28,6 +28,7 @@ INSTALLED_APPS = [
     "policies.decisions",
     "policies",
     "zones",
+    "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

@@ -3,6 +3,7 @@ from drf_spectacular.views import SpectacularJSONAPIView
 
 from openlatch.api import Overview
 from openlatch.views import agents, errors, overview, welcome
+from zones.admin.site import site
 
 api: list[URLPattern | URLResolver] = [
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
@@ -27,6 +28,7 @@ urlpatterns = [
     path("", include("policies.urls")),
     path("", include("zones.notifications.urls")),
     path("", include("zones.urls")),
+    path("admin/", site.urls),
     path("api/v1/", include(api)),
 ]
 
