@@ -3,6 +3,7 @@ from functools import cached_property
 from typing import Self
 
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 
 from policies.engine.effects import Effect
@@ -91,11 +92,15 @@ class Decision(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["organization", "at", "id"], name="decision_by_time"),
+            # The zone comes last, so that a unit's lists skip the other zones without reading their rows.
+            models.Index(fields=["organization", "at", "id", "zone"], name="decision_by_time"),
+            models.Index(fields=["organization", "at", "id", "zone"], condition=Q(outcome="ask"), name="ask_by_time"),
+            models.Index(fields=["organization", "at", "id"], condition=Q(outcome="block"), name="block_by_time"),
             # Covers the counting of days, which then never reads the rows.
             models.Index(fields=["zone", "at", "ruleset", "imported", "outcome"], name="decision_by_zone"),
             models.Index(fields=["action", "at", "zone"], name="decision_by_action"),
-            models.Index(fields=["organization", "at", "id"], condition=models.Q(outcome="ask"), name="ask_by_time"),
+            models.Index(fields=["organization", "agent", "at"], name="decision_by_agent"),
+            models.Index(fields=["organization", "session", "at"], name="decision_by_session"),
         ]
 
     def __str__(self) -> str:
