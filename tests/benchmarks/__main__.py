@@ -1,0 +1,91 @@
+"""Runs the benchmarks: `make bench`. They print ratios, and no test depends on them."""
+
+import argparse
+import gzip
+import json
+import os
+import platform
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+
+import django
+
+from tests.benchmarks import reporting
+from tests.services import Postgres, postgres_program
+
+PARTS = ("engine", "hook", "nightly", "import", "pages", "decide")
+
+
+def arguments():
+    parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
+    parser.add_argument("--decisions", type=int, default=1_000_000, help="in the large history")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--databases", nargs="+", choices=("sqlite", "postgresql"), default=("sqlite", "postgresql"))
+    parser.add_argument("--postgresql", metavar="URL", help="a server to use in place of a throwaway one")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the histories, to use them again that day")
+    parser.add_argument("--commands", type=Path, metavar="FILE", help="a .jsonl.gz record file, to time reading on it")
+    options = parser.parse_args()
+    if options.keep and "postgresql" in options.databases and not options.postgresql:
+        parser.error("--keep needs --postgresql URL or --databases sqlite, because a throwaway server keeps nothing")
+    return options
+
+
+def main(options, stack):
+    from tests.benchmarks import deciding, engine, hook, pages, record, workload
+    from tests.benchmarks.installations import Histories
+
+    folder = options.keep or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="openlatch-bench-")))
+    folder.mkdir(exist_ok=True)
+    print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    reporting.row("Work", "OpenLatch", "Beside it", "Median ratio", "Target")
+    if "engine" in options.only:
+        engine.evaluating(folder)
+        engine.reading(workload.calls(5000), "generated")
+        if options.commands:
+            engine.reading(map(json.loads, gzip.decompress(options.commands.read_bytes()).splitlines()), "recorded")
+    if "hook" in options.only:
+        hook.hook(Histories(folder, None, 0).empty.create())
+    if set(options.only) <= {"engine", "hook"}:
+        return
+
+    chosen = {name: Histories(folder, url, options.decisions) for name, url in databases(options, stack)}
+    print(f"Generating {options.decisions:,} decisions through the importer. This is the slow part.", flush=True)
+    with ThreadPoolExecutor() as pool:
+        counts = list(pool.map(Histories.generate, chosen.values()))
+    for (name, histories), count in zip(chosen.items(), counts, strict=True):
+        print(f"\n{name}: {count['decisions']:,} decisions, {count['actions']:,} actions, {count['stored']:,} MB")
+        if "nightly" in options.only:
+            record.nightly(histories, count["decisions"])
+        if "import" in options.only:
+            record.importing(histories)
+        if {"pages", "decide"} & set(options.only):
+            with histories.in_use("large") as large:
+                if "pages" in options.only:
+                    with histories.in_use("small") as small:
+                        pages.pages(large, small)
+                if "decide" in options.only:
+                    deciding.rate(large)
+                    deciding.meanwhile(large)
+
+
+def databases(options, stack):
+    if "sqlite" in options.databases:
+        yield "SQLite", None
+    if "postgresql" not in options.databases:
+        return
+    if options.postgresql:
+        yield "PostgreSQL", options.postgresql
+    elif postgres_program("initdb"):
+        server = stack.enter_context(Postgres(shared_buffers="1GB", max_wal_size="4GB"))
+        yield "PostgreSQL", server.url().rpartition("/")[0]
+    else:
+        print("PostgreSQL is not installed, so it is left out.")
+
+
+if __name__ == "__main__":
+    os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
+    django.setup()
+    with ExitStack() as exit_stack:
+        main(arguments(), exit_stack)

@@ -1,0 +1,100 @@
+"""Work that runs in a process of its own, against one database: `python -m tests.benchmarks.jobs NAME ARGUMENTS`."""
+
+import json
+import resource
+import sys
+from datetime import timedelta
+from pathlib import Path
+from time import perf_counter
+from uuid import uuid4
+
+import django
+
+django.setup()
+
+from django.core.management import call_command  # noqa: E402
+from django.db import connection, transaction  # noqa: E402
+from django.test import Client  # noqa: E402
+from django.utils import timezone  # noqa: E402
+
+from learning.nightly import run_now  # noqa: E402
+from learning.proposals import accept  # noqa: E402
+from openlatch.configuration.applying import apply_configuration  # noqa: E402
+from policies.decisions.importing.importer import BATCH, Importer  # noqa: E402
+from policies.decisions.models import Action, Decision  # noqa: E402
+from policies.decisions.purging import purge_decisions  # noqa: E402
+from policies.decisions.records import parse_record  # noqa: E402
+from tests.benchmarks import workload  # noqa: E402
+from zones.models import Organization, User, Zone  # noqa: E402
+
+
+def create():
+    call_command("migrate", verbosity=0)
+    apply_configuration(workload.configuration())
+
+
+def fill(ordinary, doubtful, answered, first):
+    """Through the real importer."""
+    importer = Importer(Zone.objects.get(key="root"))
+    for record in workload.history(timezone.now(), ordinary, doubtful, answered, first):
+        importer.add(parse_record(record))
+    importer.flush()
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("VACUUM ANALYZE")  # as autovacuum would have, over 14 days
+    return {"decisions": Decision.objects.count(), "actions": Action.objects.count(), "stored": _stored() // 10**6}
+
+
+def _stored():
+    if connection.vendor == "sqlite":
+        return Path(connection.settings_dict["NAME"]).stat().st_size
+    return connection.cursor().execute("SELECT pg_database_size(current_database())").fetchone()[0]
+
+
+def nightly():
+    """Rolled back, so that every round opens the same proposals."""
+    began = perf_counter()
+    with transaction.atomic():
+        report = run_now(Organization.objects.get())
+        seconds = perf_counter() - began
+        transaction.set_rollback(True)
+    impact = sum(proposal.changed for proposal in report.opened)
+    return {"seconds": seconds, "opened": len(report.opened), "waiting": report.waiting, "impact": impact}
+
+
+def learn_and_accept(count):
+    opened = run_now(Organization.objects.get()).opened
+    for proposal in [proposal for proposal in opened if proposal.effect == "more"][:count]:
+        accept(User.objects.get(email="admin@example.com"), proposal)
+
+
+def purge(days):
+    return {"purged": purge_decisions(Organization.objects.get().pk, timezone.now() - timedelta(days=days))}
+
+
+def import_file(path):
+    began = perf_counter()
+    importer = Importer(Zone.objects.get(key="root"))
+    assert not any(importer.add_file(Path(path)))
+    importer.flush()
+    return {"rate": importer.totals.outcomes.total() / (perf_counter() - began)}
+
+
+def bulk_create(count):
+    """Copies of stored decisions, in the importer's batches."""
+    rows = list(Decision.objects.order_by("-pk").values()[:BATCH])
+    began = perf_counter()
+    for _ in range(count // BATCH):
+        Decision.objects.bulk_create([Decision(**row | {"id": None, "key": uuid4()}) for row in rows])
+    return {"rate": count / (perf_counter() - began)}
+
+
+def session(email):
+    client = Client()
+    client.force_login(User.objects.get(email=email))
+    return {"cookie": f"sessionid={client.cookies['sessionid'].value}"}
+
+
+if __name__ == "__main__":
+    result = globals()[sys.argv[1]](*json.loads(sys.argv[2])) or {}
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    print(json.dumps(result | {"megabytes": peak}))
