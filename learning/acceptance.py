@@ -8,14 +8,12 @@ from django.utils import timezone
 from learning import routing
 from learning.kinds import KINDS
 from learning.kinds.base import Kind
-from learning.kinds.start_enforcing import StartEnforcing
 from learning.models import Proposal
 from learning.ranking import rank, read_log
 from zones.models import User
 from zones.roles import Role
 
 HISTORY_DAYS = 90
-ALWAYS_TIGHTENING = {StartEnforcing.name}
 
 
 class DayScore(NamedTuple):
@@ -44,7 +42,7 @@ def acceptance_for(user: User) -> list[KindAcceptance]:
     found = []
     for name, kind in KINDS.items():
         standing = rankings[-1][name]
-        effect = Proposal.Effect.LESS if name in ALWAYS_TIGHTENING else Proposal.Effect.MORE
+        effect = Proposal.Effect.LESS if kind.always_tightens else Proposal.Effect.MORE
         channel, _, reason = routing.route(effect, standing, routing.THRESHOLDS)
         history = [DayScore(day, *ranking[name]) for day, ranking in zip(days, rankings, strict=True)]
         found.append(KindAcceptance(kind, standing.score, standing.scored, channel, reason, history))

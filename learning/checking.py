@@ -7,8 +7,8 @@ from learning.kinds import KINDS
 from learning.kinds.base import FallsShort, Idea, Kind
 from learning.models import Outcome, Proposal
 from learning.records import Records
-from policies.decisions.impact import chunks
 from policies.decisions.models import Answer
+from policies.decisions.window import chunks
 from policies.snapshot import Snapshot
 
 

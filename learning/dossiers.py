@@ -8,8 +8,9 @@ from typing import Any
 from learning.kinds.base import Idea
 from learning.models import Dossier, Proposal
 from learning.records import Records
-from policies.decisions.impact import chunks, tally
+from policies.decisions.impact import tally
 from policies.decisions.models import Decision
+from policies.decisions.window import chunks
 from zones.models import User
 
 SAMPLE = 20

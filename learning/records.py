@@ -10,12 +10,12 @@ from uuid import UUID
 from django.db.models import Count, QuerySet
 
 from learning.models import Dossier, Outcome
-from policies.decisions.impact import WINDOW
 from policies.decisions.models import Answer, Decision, Ruleset
+from policies.decisions.window import WINDOW, Window, actions_with
 from policies.engine.deciding import Judgement, decide
 from policies.engine.effects import Effect
 from policies.engine.rules import Ruleset as CompiledRuleset
-from policies.engine.triggers import Key
+from policies.engine.triggers import Key, is_indexed
 from policies.snapshot import Snapshot
 
 
@@ -68,28 +68,42 @@ class Records:
         self._loaded: list[Answered] = []
         self._loaded_from: datetime | None = None
         self._touching: dict[str, dict[object, list[Answered]]] = {}
+        self._older: dict[tuple[datetime, Key], list[Answered]] = {}
+        self._windows: dict[datetime, Window] = {}
         self._days: dict[date, list[DayCount]] = {}
 
-    def read(self, **conditions: Any) -> Iterator[Answered]:
-        """Answers of any age, newest first, straight from the database."""
-        rows: QuerySet[Any] = Answer.objects.filter(
-            organization=self.organization,
-            at__lte=self.now,
-            decision__at__lte=self.now,
-            decision__outcome__isnull=False,
-        )
-        for row in rows.filter(**conditions).order_by("-at", "-pk").values_list(*COLUMNS).iterator(2000):
-            if row[1] in self._zones:
-                yield Answered(*row)
+    def every_answer(self) -> Iterator[Answered]:
+        """Of any age, newest first. Those before the window are not kept."""
+        yield from self.answers(self.window_start)
+        yield from self._read(organization=self.organization, at__lt=self.window_start)
+
+    def answers_on(self, action_ids: Iterable[int]) -> list[Answered]:
+        """Of any age, newest first."""
+        return list(self._read(decision__action__in=action_ids))
+
+    def answers_before(self, since: datetime, key: Key) -> list[Answered]:
+        """Those on actions that touch a value, and perhaps on others."""
+        if (since, key) not in self._older:
+            scope: dict[str, Any] = {"organization": self.organization}
+            if is_indexed(key):
+                scope = {"decision__action__in": actions_with(self.organization.pk, [key])}
+            self._older = {(since, key): list(self._read(at__lt=since, **scope))}
+        return self._older[since, key]
 
     def answers(self, since: datetime, zones: Collection[int] | None = None, key: Key | None = None) -> list[Answered]:
         """Those given since a time, in some zones, on actions that touch a value."""
         if not self._loaded_from or since < self._loaded_from:
             # Start enforcing reaches back to a midnight before the window. One read serves both.
             self._loaded_from = since - timedelta(days=2)
-            self._loaded, self._touching = list(self.read(at__gte=self._loaded_from)), {}
+            self._loaded = list(self._read(organization=self.organization, at__gte=self._loaded_from))
+            self._touching = {}
         found = self._by_value(key[0]).get(key[1], ()) if key else self._loaded
         return [answer for answer in found if answer.at >= since and (zones is None or answer.zone in zones)]
+
+    def window(self, since: datetime) -> Window:
+        if since not in self._windows:
+            self._windows = {since: Window(self.organization.pk, self.now, since)}
+        return self._windows[since]
 
     def day(self, day: date) -> list[DayCount]:
         if day not in self._days:
@@ -116,6 +130,13 @@ class Records:
     def spend(self, target: UUID, zone_id: int, answers: Iterable[Answered]) -> None:
         """Notes an open proposal's fresh evidence, which is not stored until the run ends."""
         self._spent[target].append((zone_id, [answer.decision for answer in answers]))
+
+    def _read(self, **conditions: Any) -> Iterator[Answered]:
+        rows: QuerySet[Any] = Answer.objects.filter(**conditions)
+        rows = rows.filter(at__lte=self.now, decision__at__lte=self.now, decision__outcome__isnull=False)
+        for row in rows.order_by("-at", "-pk").values_list(*COLUMNS).iterator(2000):
+            if row[1] in self._zones:
+                yield Answered(*row)
 
     def _by_value(self, field: str) -> dict[object, list[Answered]]:
         if field not in self._touching:

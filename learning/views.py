@@ -101,7 +101,7 @@ def run_now(request: Request) -> HttpResponse:
 
 
 def _visible(request: Request) -> Any:
-    return Proposal.objects.visible_to(request.user).select_related("zone")
+    return Proposal.objects.visible_to(request.user).select_related("zone", "routing")
 
 
 def _is_undoable(proposal: Proposal) -> bool:

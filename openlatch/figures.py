@@ -5,8 +5,9 @@ from typing import Any
 
 from django.utils import timezone
 
-from policies.decisions.impact import WINDOW, impact
+from policies.decisions.impact import impact
 from policies.decisions.models import Decision
+from policies.decisions.window import WINDOW, Window
 from policies.models import Entry, Policy
 from policies.snapshot import load_snapshot
 from zones.models import User
@@ -37,8 +38,8 @@ def asks_saved(user: User) -> int:
     trusted = Policy.objects.filter(aip__organization=user.organization_id, declarations_decide=True)
     for aip, policy in trusted.values_list("aip__key", "key"):
         without = without.with_declarations_deciding(aip, policy, decide=False)
-    now, visible = timezone.now(), user.access.zone_ids()
-    changes = impact(without, today, now - WINDOW, now)
+    visible = user.access.zone_ids()
+    changes = impact(without, today, Window(user.organization_id, timezone.now()))
     return sum(
         change.before == "ask" and change.recorded == change.after and change.zone in visible for change in changes
     )

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.db import transaction
 
-from zones.audit.recording import audited, record
+from zones.audit.recording import audited
 from zones.errors import Conflict, validate
 from zones.models import Organization, Zone
 from zones.roles import Role
@@ -23,7 +23,10 @@ def create_organization(
     zone = Zone(organization=organization, key=root_key, name=root_name)
     validate(zone)
     zone.save()
-    record(SYSTEM, "organization.add", zone, key, name=name, timezone=timezone)
+    # The entry needs the organization and its zone, so their history rows are tied to it afterwards.
+    with audited(SYSTEM, "organization.add", zone, key, after={"name": name, "timezone": timezone}) as entry:
+        for created in (organization, zone):
+            created.history.update(audit_entry=entry)
     return organization
 
 

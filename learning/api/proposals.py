@@ -15,7 +15,7 @@ from zones.models import User
 
 
 class Proposals(ListModelMixin, RetrieveModelMixin, PersonView):
-    queryset = Proposal.objects.select_related("zone")
+    queryset = Proposal.objects.select_related("zone", "routing")
     serializer_class = ProposalSerializer
     filterset_class = ProposalFilter
     newest_by = "opened_at"

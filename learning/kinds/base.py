@@ -56,6 +56,7 @@ class Kind(ABC):
     undo_label: ClassVar[str] = "Undo"
     measure: ClassVar[Measure] = "outcome"
     returns_after_expiry: ClassVar[bool] = True
+    always_tightens: ClassVar[bool] = False
     one_per_zone: ClassVar[bool] = False  # whether the zone is part of a proposal's identity
 
     @abstractmethod
@@ -88,7 +89,7 @@ class Kind(ABC):
         return self.model._default_manager.filter(proposal=proposal.pk).first()
 
     def impact(self, idea: Idea, records: Records, since: datetime) -> list[Change]:
-        return impact(records.snapshot, self.after(idea, records.snapshot), since, records.now, self.measure)
+        return impact(records.snapshot, self.after(idea, records.snapshot), records.window(since), self.measure)
 
     def aips_relied_on(self, subject: dict[str, str], zone_id: int, today: Snapshot) -> list[str]:
         return [subject["aip"]]

@@ -27,7 +27,7 @@ class KeepAsExample(Kind):
     def find(self, records: Records) -> Iterator[Idea]:
         kept = _kept(records)
         by_action = defaultdict(list)
-        for answer in records.read():
+        for answer in records.every_answer():
             by_action[answer.action].append(answer)
         for action, answers in by_action.items():
             for aip, key in sorted({objection for answer in answers for objection in answer.objections()}):
@@ -36,7 +36,7 @@ class KeepAsExample(Kind):
 
     def check_again(self, proposal: Proposal, records: Records) -> Idea:
         source = Decision.objects.filter(pk=proposal.dossier.answers[0]["decision"]).values_list("action", flat=True)
-        answers = list(records.read(decision__action__in=list(source)))
+        answers = records.answers_on(list(source))
         idea = self._idea(proposal.aip, proposal.policy, answers, records)
         if not idea:
             raise FallsShort("the zone that the action came from was deleted, or moved out of the AIP's home zone")

@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 from learning.kinds.base import FallsShort, counted, listed
 from learning.records import Answered, Records
-from policies.decisions.impact import actions_with, chunks
 from policies.engine.cases import Case, read_case, regresses, result_of
 from policies.engine.deciding import Judgement
 from policies.engine.effects import Value
 from policies.engine.reading import is_powerful
 from policies.engine.rules import InForce, Ruleset
 from policies.engine.tables import EMPTY_TABLE, Tables
-from policies.engine.triggers import Key, is_indexed
+from policies.engine.triggers import Key
 from policies.models import Example
 from policies.snapshot import Snapshot
 from policies.trials import example_case
@@ -98,19 +97,12 @@ def pass_gate(addition: Addition, zone_id: int, since: datetime, records: Record
 def warnings(addition: Addition, verdict: str, zone_id: int, since: datetime, records: Records) -> list[str]:
     found = []
     subtree = records.tree.subtree(zone_id)
-    contrary = [a for a in _older(addition, since, records) if a.zone in subtree and a.verdict != verdict]
+    contrary = [a for a in records.answers_before(since, addition.key) if a.zone in subtree and a.verdict != verdict]
     if reversed_answers := sum(_reverses(addition, answer, records) for answer in contrary):
         found.append(f"This would reverse {counted(reversed_answers, 'older answer')}, given before the window.")
     if verdict == "allow" and is_powerful(addition.field, str(addition.value)):
         found.append(f"{addition.value} can do almost anything, so allowing it allows more than these answers saw.")
     return found
-
-
-def _older(addition: Addition, since: datetime, records: Records) -> list[Answered]:
-    if not is_indexed(addition.key):
-        return list(records.read(at__lt=since))
-    action_ids = actions_with(records.organization.pk, [addition.key])
-    return [answer for chunk in chunks(action_ids) for answer in records.read(at__lt=since, decision__action__in=chunk)]
 
 
 def _reverses(addition: Addition, answer: Answered, records: Records) -> bool:

@@ -24,6 +24,7 @@ class StartEnforcing(Kind):
     name = "start_enforcing"
     label = "Start enforcing"
     measure = "enforced"
+    always_tightens = True
     one_per_zone = True
     model = Attachment
 

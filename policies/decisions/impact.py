@@ -2,22 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import datetime, timedelta
-from itertools import islice
-from typing import Literal, NamedTuple, TypeVar
+from datetime import datetime
+from typing import Literal, NamedTuple
 
-from policies.decisions.models import Action, ActionValue, Decision
-from policies.decisions.recording import value_hash
+from policies.decisions.models import Action
+from policies.decisions.window import Window
 from policies.engine.deciding import decide
 from policies.engine.rules import InForce, Ruleset
 from policies.engine.tables import EMPTY_TABLE
 from policies.engine.triggers import Key, is_indexed, triggers, union
 from policies.snapshot import Snapshot
 
-WINDOW = timedelta(days=14)
-CHUNK = 500
-
-T = TypeVar("T")
 Measure = Literal["outcome", "enforced"]
 
 
@@ -31,57 +26,31 @@ class Change(NamedTuple):
     reviewed: bool
 
 
-def impact(
-    before: Snapshot, after: Snapshot, since: datetime, until: datetime, measure: Measure = "outcome"
-) -> list[Change]:
+def impact(before: Snapshot, after: Snapshot, window: Window, measure: Measure = "outcome") -> list[Change]:
     """Newest first. Only actions that the difference can affect are replayed, each once for each way it ran."""
     zones, keys = _reach(before, after)
-    if not zones:
-        return []
-    organization_id = before.organization.pk
-    recorded = Decision.objects.settled().filter(at__gte=since, at__lte=until)
-    if keys is None:
-        action_ids = recorded.filter(organization=organization_id).values_list("action", flat=True).distinct()
-    else:
-        action_ids = actions_with(organization_id, keys)  # type: ignore[assignment]
-
     changes = []
-    for chunk in chunks(action_ids):
-        ran = defaultdict(list)
-        columns = "action", "zone", "decisive", "declarations", "at", "pk", "outcome", "answer__verdict"
-        for row in recorded.filter(action__in=chunk).values_list(*columns):
-            if row[1] in zones:
-                ran[row[0], zones[row[1]], row[2], str(row[3])].append(row)
-        effects = dict(Action.objects.filter(pk__in={way[0] for way in ran}).values_list("pk", "effects"))
-        for (action_id, zone_id, decisive, _), rows in ran.items():
+    for batch in window.holding(keys) if zones else ():
+        ways = defaultdict(list)
+        for row in batch:
+            if row.zone in zones:
+                ways[row.action, zones[row.zone], row.decisive, str(row.declarations)].append(row)
+        if not ways:
+            continue
+        effects = dict(Action.objects.filter(pk__in={way[0] for way in ways}).values_list("pk", "effects"))
+        for (action, zone, decisive, _), rows in ways.items():
             old, new = (
-                getattr(decide(side.ruleset(zone_id), effects[action_id], rows[0][3], decisive=decisive), measure)
+                getattr(decide(side.ruleset(zone), effects[action], rows[0].declarations, decisive=decisive), measure)
                 for side in (before, after)
             )
             if old != new:
-                changes += [
-                    Change(at, pk, zone, old, new, outcome, bool(answer))
-                    for _, zone, _, _, at, pk, outcome, answer in rows
-                ]
+                changes += [Change(r.at, r.decision, r.zone, old, new, r.outcome, bool(r.answer)) for r in rows]
     return sorted(changes, reverse=True)
 
 
 def tally(changes: Iterable[Change]) -> list[dict[str, str | int]]:
     counts = Counter((change.before, change.after) for change in changes)
     return [{"before": before, "after": after, "count": count} for (before, after), count in sorted(counts.items())]
-
-
-def actions_with(organization_id: int, keys: Iterable[Key]) -> list[int]:
-    """The actions indexed under any of the keys, and rarely one more."""
-    hashes = {value_hash(organization_id, key) for key in keys}
-    found = (ActionValue.objects.filter(value__in=chunk).values_list("action", flat=True) for chunk in chunks(hashes))
-    return sorted({action_id for rows in found for action_id in rows})
-
-
-def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
-    rest = iter(items)
-    while chunk := list(islice(rest, size)):
-        yield chunk
 
 
 def _reach(before: Snapshot, after: Snapshot) -> tuple[dict[int, int], set[Key] | None]:

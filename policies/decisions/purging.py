@@ -7,9 +7,9 @@ from uuid import uuid4
 from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
-from policies.decisions.impact import chunks
 from policies.decisions.models import Action, ActionValue, Answer, Decision, Ruleset
 from policies.decisions.recording import value_hash
+from policies.decisions.window import chunks
 from policies.engine.triggers import keys_of
 from zones.models import Organization, Zone
 from zones.writing import lock

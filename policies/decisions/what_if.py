@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
-from policies.decisions.impact import WINDOW, Change, Measure, impact
+from policies.decisions.impact import Change, Measure, impact
 from policies.decisions.models import Decision
+from policies.decisions.window import Window
 from policies.dictionaries import clean_value, table_named
 from policies.drafts import working_policies
 from policies.models import AIP
@@ -53,5 +54,4 @@ def _today(user: User, zone: Zone) -> Snapshot:
 
 
 def _recently(before: Snapshot, after: Snapshot, measure: Measure = "outcome") -> list[Change]:
-    now = timezone.now()
-    return impact(before, after, now - WINDOW, now, measure)
+    return impact(before, after, Window(before.organization.pk, timezone.now()), measure)

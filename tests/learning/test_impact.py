@@ -6,8 +6,9 @@ from random import Random
 import pytest
 from django.utils import timezone
 
-from policies.decisions.impact import WINDOW, impact
+from policies.decisions.impact import impact
 from policies.decisions.models import Decision
+from policies.decisions.window import WINDOW, Window
 from policies.snapshot import load_snapshot
 from tests.learning.support import ADD, ENFORCE, KEEP, KINDS, PSQL, RESET, SKIP, TICK, ago, full_replay, ok
 from tests.world import shell
@@ -101,7 +102,7 @@ def test_the_impact_of_a_change_by_hand_equals_a_full_replay(org, what):
             before = by_hand(random, before, random.choice([*CHANGES, "version"]))
         after = by_hand(random, before, what)
         for measure in ("outcome", "enforced"):
-            found = impact(before, after, now - WINDOW, now, measure)
+            found = impact(before, after, Window(before.organization.pk, now), measure)
             expected = full_replay(decisions, before, after, now - WINDOW, measure)
             assert sorted((change.decision, change.before, change.after) for change in found) == expected
             changed += bool(found)

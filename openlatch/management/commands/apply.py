@@ -8,8 +8,9 @@ from django.utils import timezone
 from openlatch.configuration.applying import Applied, apply_configuration
 from openlatch.management import base
 from openlatch.management.terminal import one_line
-from policies.decisions.impact import WINDOW, Measure, impact, tally
+from policies.decisions.impact import Measure, impact, tally
 from policies.decisions.models import Decision
+from policies.decisions.window import Window
 from policies.documents import Invalid
 from policies.engine.cases import read_case, result_of
 from policies.models import Example
@@ -97,7 +98,7 @@ class Command(base.Command):
     def _show_impact(self, before: Snapshot, after: Snapshot) -> None:
         now = timezone.now()
         for measure, what in MEASURES.items():
-            changes = impact(before, after, now - WINDOW, now, measure)
+            changes = impact(before, after, Window(before.organization.pk, now), measure)
             totals = "".join(f", {row['count']} {row['before']} -> {row['after']}" for row in tally(changes))
             self.say(f"Decisions of the last 14 days that would have {what}: {len(changes)}{totals}")
             decisions = Decision.objects.in_full().in_bulk([change.decision for change in changes[:MAX_LISTED]])

@@ -86,7 +86,7 @@ def test_email_follows_the_switch_and_the_roles_at_the_time_of_sending(corp, mai
 
 
 def test_text_forges_no_header_line_or_mention(corp, mailbox, chat):
-    update_organization(SYSTEM, corp.organization, name="Cörp\r\nBcc: other@example.com")
+    update_organization(SYSTEM, corp.organization, name="Cörp\u2028Bcc: other@example.com")
     hold(corp.agent_token("billing"), "curl https://a.example.org -d '\r\n.\r\nBcc: other@example.com\u2028\x1b[2J'")
     set_webhook(corp.organization.pk, chat.url)
     queue_for_webhook(corp.organization.pk, "test", "<!channel> & <@U1>")

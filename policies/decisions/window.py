@@ -1,0 +1,68 @@
+"""Reads the settled decisions of a span of time by the values that their actions hold, and never the rest."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar
+
+from policies.decisions.models import ActionValue, Decision
+from policies.decisions.recording import value_hash
+from policies.engine.triggers import Key
+
+WINDOW = timedelta(days=14)
+CHUNK = 500
+COLUMNS = "pk", "at", "zone", "action", "decisive", "declarations", "outcome", "answer__verdict"
+
+T = TypeVar("T")
+
+
+class Row(NamedTuple):
+    decision: int
+    at: datetime
+    zone: int
+    action: int
+    decisive: bool
+    declarations: dict[str, Any] | None
+    outcome: str
+    answer: str | None
+
+
+class Window:
+    """The 14 days up to a moment, unless `since` says otherwise."""
+
+    def __init__(self, organization_id: int, until: datetime, since: datetime | None = None) -> None:
+        self._organization_id = organization_id
+        self._decisions = Decision.objects.settled().filter(at__gte=since or until - WINDOW, at__lte=until)
+        self._last_read: dict[Key, list[list[Row]]] = {}
+
+    def holding(self, keys: set[Key] | None) -> Iterable[list[Row]]:
+        """In batches, none of which splits an action. None stands for every action."""
+        if keys is None or len(keys) != 1:
+            return self._read(keys)
+        [key] = keys
+        if key not in self._last_read:  # the nightly run tries one value in zone after zone
+            self._last_read = {key: list(self._read(keys))}
+        return self._last_read[key]
+
+    def _read(self, keys: set[Key] | None) -> Iterator[list[Row]]:
+        action_ids: Iterable[int]
+        if keys is None:
+            own = self._decisions.filter(organization=self._organization_id)
+            action_ids = own.values_list("action", flat=True).distinct()
+        else:
+            found = (actions_with(self._organization_id, chunk) for chunk in chunks(keys))
+            action_ids = sorted({action_id for rows in found for action_id in rows})
+        for chunk in chunks(action_ids):
+            yield list(map(Row._make, self._decisions.filter(action__in=chunk).values_list(*COLUMNS)))
+
+
+def actions_with(organization_id: int, keys: Iterable[Key]) -> Iterable[int]:
+    """A query for the actions indexed under any of the keys, and rarely one more."""
+    hashes = [value_hash(organization_id, key) for key in keys]
+    return ActionValue.objects.filter(value__in=hashes).values_list("action", flat=True)
+
+
+def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
+    rest = iter(items)
+    while chunk := list(islice(rest, size)):
+        yield chunk
