@@ -1,28 +1,47 @@
 """Without Redis, one of the server's processes runs Celery's beat schedule itself."""
 
+import logging
 import threading
 import time
 
 from django.conf import settings
-from django.db import close_old_connections
+from django.db import connections
 from filelock import FileLock
 
 from openlatch.celery import app
 
+logger = logging.getLogger(__name__)
+
 
 def start() -> None:
-    threading.Thread(target=_run_schedule, name="scheduler", daemon=True).start()
+    threading.Thread(target=_lead, name="scheduler", daemon=True).start()
 
 
-def _run_schedule() -> None:
+def run_jobs(stopping: threading.Event) -> None:
+    """Each job has a thread, so that a long build delays no delivery."""
+    app.loader.import_default_modules()
+    threads = [
+        threading.Thread(target=_repeat, args=(job["task"], job["schedule"], stopping), name=name, daemon=True)
+        for name, job in settings.CELERY_BEAT_SCHEDULE.items()
+    ]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+
+
+def _lead() -> None:
     # Every worker waits here, so another takes over when the one that holds the lock dies.
     with FileLock(settings.OPENLATCH_HOME / "scheduler.lock").acquire(poll_interval=1):
-        app.loader.import_default_modules()
-        due = dict.fromkeys(settings.CELERY_BEAT_SCHEDULE, 0.0)
-        while True:
-            for name, job in app.conf.beat_schedule.items():
-                if time.monotonic() >= due[name]:
-                    due[name] = time.monotonic() + job["schedule"]
-                    close_old_connections()
-                    app.tasks[job["task"]].apply()  # a failure is logged, not raised
-            time.sleep(1)
+        run_jobs(threading.Event())
+
+
+def _repeat(task: str, seconds: float, stopping: threading.Event) -> None:
+    while not stopping.is_set():
+        due = time.monotonic() + seconds
+        try:
+            app.tasks[task].apply()  # logs the task's own failure
+            connections.close_all()
+        except Exception:
+            logger.exception("Could not run %s", task)
+        stopping.wait(max(due - time.monotonic(), 0))

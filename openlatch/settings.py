@@ -1,3 +1,4 @@
+from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -43,6 +44,7 @@ INSTALLED_APPS = [
     "tree_queries",
 ]
 MIDDLEWARE = [
+    "openlatch.middleware.probes",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -83,6 +85,8 @@ if database["ENGINE"].endswith("sqlite3"):
         "timeout": 60,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-32000",
     }
+else:
+    database["OPTIONS"] = {"connect_timeout": 5} | database.get("OPTIONS", {})
 DATABASES = {"default": database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -137,15 +141,38 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],
 }
 
-CELERY_BROKER_URL = REDIS_URL or "memory://"
+# Redis holds nothing that matters. Each job finds its work in the database, and the schedule keeps asking.
+JOBS = {
+    "build": ("learning.tasks.build", 60),
+    "expire": ("learning.tasks.expire", 300),
+    "purge": ("learning.tasks.purge", 900),
+    "deliver": ("zones.tasks.deliver_due", 15),
+    "clear-sessions": ("openlatch.tasks.clear_sessions", 3600),
+}
+LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)  # so that a new schedule begins by running everything
+CELERY_BEAT_SCHEDULE = {
+    name: {"task": task, "schedule": seconds, "last_run_at": LONG_AGO, "options": {"expires": max(seconds, 60)}}
+    for name, (task, seconds) in JOBS.items()
+}
+CELERY_BEAT_SCHEDULE_FILENAME = str(OPENLATCH_HOME / "beat-schedule")
+CELERY_BROKER_URL = REDIS_URL or "memory://localhost"
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CHANNEL_ERROR_RETRY = True
+CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_timeout": 10, "socket_connect_timeout": 5, "socket_keepalive": True}
 CELERY_TASK_ALWAYS_EAGER = not REDIS_URL
 CELERY_TASK_IGNORE_RESULT = True
-CELERY_BEAT_SCHEDULE = {
-    "build": {"task": "learning.tasks.build", "schedule": 60},
-    "expire": {"task": "learning.tasks.expire", "schedule": 300},
-    "purge": {"task": "learning.tasks.purge", "schedule": 900},
-    "deliver": {"task": "zones.tasks.deliver_due", "schedule": 15},
-}
+CELERY_TASK_ANNOTATIONS = {"*": {"expires": 300}}
+# Workers take from the two queues in turn, so a delivery never waits behind every organization's build.
+CELERY_TASK_DEFAULT_QUEUE = "openlatch"
+CELERY_TASK_QUEUES = {name: {"exchange": name, "routing_key": name} for name in ("openlatch", "openlatch-nightly")}
+CELERY_TASK_ROUTES = {"learning.tasks.*_one": {"queue": "openlatch-nightly"}}
+# Together these keep a busy worker from reserving what an idle one could do.
+CELERY_TASK_ACKS_LATE = True
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
+CELERY_WORKER_ENABLE_PREFETCH_COUNT_REDUCTION = False
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 
 LOGGING = {
     "version": 1,
