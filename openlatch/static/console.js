@@ -40,6 +40,11 @@ document.addEventListener("change", (event) => {
   if (event.target.matches("form[data-instant] select")) event.target.form.requestSubmit();
 });
 
+// The admin's lists: the box in the heading ticks every row.
+document.getElementById("action-toggle")?.addEventListener("change", (event) => {
+  for (const box of all(".action-select")) box.checked = event.target.checked;
+});
+
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();

@@ -1,0 +1,79 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+
+from zones.admin.base import Section
+from zones.admin.filters import by_choice, by_zone
+from zones.admin.forms import Secret, WriteForm, ZoneField
+from zones.admin.site import site
+from zones.agents import issue_agent_token, move_agent, revoke_agent
+from zones.models import Agent, User, Zone
+from zones.roles import Role
+from zones.templatetags.console import badge, when
+
+
+def agent_secret(by: User, zone: Zone, name: str) -> Secret:
+    note = "Give it to openlatch-hook install as --token, on that one machine. It lasts until it is revoked."
+    return Secret(f"Token for {name}", issue_agent_token(by, zone, name), note)
+
+
+class AddAgent(WriteForm):
+    button = "Add the agent"
+    name = forms.CharField(max_length=100, help_text="For many machines, make an enrolment token under Tokens instead.")
+    zone = ZoneField()
+
+    def write(self, by: User, **values: Any) -> Secret:
+        return agent_secret(by, **values)
+
+
+class MoveAgent(WriteForm):
+    button = "Move the agent"
+    zone = ZoneField(help_text="Its past decisions stay where they were made.")
+
+    def values(self) -> dict[str, Any]:
+        return {"zone": self.row.zone.key}
+
+    def write(self, by: User, **values: Any) -> None:
+        move_agent(by, self.row, values["zone"])
+
+
+@admin.register(Agent, site=site)
+class Agents(Section):
+    title = "Agents"
+    about = "Each is one machine. Revoking one ends its tokens, and a new token brings it back."
+    add_label, add_form, edit_form = "Add an agent", AddAgent, MoveAgent
+    list_display = ["name", "zone", "state", "contact"]
+    facts = ("state", "contact")
+    list_filter = [
+        by_zone("zone"),
+        by_choice("state", {"active": ("Active", Q(revoked_at=None)), "revoked": ("Revoked", ~Q(revoked_at=None))}),
+    ]
+    search_fields = ["name"]
+    ordering = ["name"]
+    actions = ["new_token", "revoke"]
+    confirmations = {"revoke": "Revoke their tokens?"}
+
+    def visible_to(self, user: User) -> QuerySet[Agent]:
+        return Agent.objects.visible_to(user, Role.ADMIN).select_related("zone")
+
+    def offers(self, action: str, row: Agent) -> bool:
+        return not (row.revoked_at if action == "revoke" else row.zone.deleted_at)
+
+    @admin.display(ordering="revoked_at")
+    def state(self, agent: Agent) -> str:
+        return badge("revoked" if agent.revoked_at else "active")
+
+    @admin.display(description="Last contact", ordering="last_contact")
+    def contact(self, agent: Agent) -> str:
+        return when(agent.last_contact) or "Never"
+
+    @admin.action(description="New token")
+    def new_token(self, request: HttpRequest, agents: QuerySet[Agent]) -> HttpResponse:
+        return self.write_each(request, agents, lambda by, agent: agent_secret(by, agent.zone, agent.name))
+
+    @admin.action(description="Revoke")
+    def revoke(self, request: HttpRequest, agents: QuerySet[Agent]) -> HttpResponse:
+        return self.write_each(request, agents, revoke_agent, "Revoked")
