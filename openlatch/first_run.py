@@ -7,7 +7,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.text import slugify
 from filelock import FileLock
 
-from learning.nightly import run_now
+from learning.nightly import run_for
 from policies.starter import add_starter_aips
 from zones.errors import NotFound
 from zones.members import set_password, set_role
@@ -47,7 +47,7 @@ def claim(key: str, name: str, timezone: str, email: str, password: str, starter
         if starter:
             add_starter_aips(admin, organization.pk)
     if organization.runs.exists():
-        run_now(organization)  # the proposals from imported history take the organization's new name
+        run_for(admin)  # the proposals from imported history take the organization's new name
     return admin
 
 
