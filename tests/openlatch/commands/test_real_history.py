@@ -1,28 +1,23 @@
 """The learning loop on a real team's history. The answers are scripted."""
 
 from datetime import UTC, datetime
-from pathlib import Path
-
-import pytest
 
 from policies.decisions.models import Decision
 from tests.openlatch.commands.conftest import lines
+from tests.recorded import recorded
 from tests.world import Api
 
-SHARED = Path(__file__).parents[4] / "shared"
-HISTORY = SHARED / "data/team-history.jsonl.gz"
 DIFF = "gh pr diff"
 
 
-@pytest.mark.skipif(not HISTORY.exists(), reason="no real history beside the checkout")
 def test_real_history_leads_to_enforcing_and_to_a_dictionary_value(clock, run):
     clock.move_to(datetime(2026, 2, 17, 12, tzinfo=UTC))  # the day after its last
 
     def opened(kind, *options):
         return [each for each in run("learn", "--json", *options).objects[0]["opened"] if each["kind"] == kind]
 
-    assert run("apply", SHARED / "cases/acme.yaml").ok
-    assert "Imported 20228 actions" in run("import", HISTORY, "--zone", "platform").out
+    assert run("apply", recorded("acme.yaml")).ok
+    assert "Imported 20228 actions" in run("import", recorded("team-history.jsonl.gz"), "--zone", "platform").out
     assert opened("start_enforcing", "--as-of", "2026-02-01T03:00:00Z") == []
     [enforce] = opened("start_enforcing", "--as-of", "2026-02-02T03:00:00Z")
     assert (enforce["aip"], enforce["zone"]) == ("source-control", "engineering")

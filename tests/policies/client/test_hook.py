@@ -10,9 +10,9 @@ from policies.client.hook import MAX_PAYLOAD_BYTES
 from policies.client.state import BUNDLE, SPOOL
 from tests.policies.client.machine import AGENTS, payload, told
 from tests.policies.decisions.live.support import BAD_HOST, DATABASE, UNKNOWN_HOST
+from tests.recorded import recorded
 
 CHAT = ("mcp__chat__post", {"channel": "general"})
-RECORDED = Path(__file__).parents[4] / "shared" / "data" / "hook-payloads"
 
 
 @pytest.fixture(params=AGENTS)
@@ -55,11 +55,9 @@ def test_an_error_inside_the_hook_is_refused_in_the_agents_form(agent, machine):
 
 
 def test_every_recorded_payload_is_read(agent, machine, zone):
-    if not RECORDED.exists():
-        pytest.skip("no recorded payloads here")
     zone.set_ask("flag")
     machine.run("sync")
-    payloads = (RECORDED / f"{agent}.jsonl").read_bytes().splitlines()
+    payloads = recorded(f"hook-payloads/{agent}.jsonl").read_bytes().splitlines()
     assert [machine.send(agent, line) for line in payloads] == [{}] * len(payloads)
     machine.run("sync")
     calls = [found for found in map(json.loads, payloads) if found["hook_event_name"] in ("PreToolUse", "BeforeTool")]

@@ -1,10 +1,8 @@
-"""Server and client agree on real history. It takes every 40th call; OPENLATCH_WHOLE_HISTORY=1 takes them all."""
+"""Server and client agree on every call of a history."""
 
 import gzip
 import json
-import os
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
@@ -16,11 +14,11 @@ from policies.client.judging import judge_call
 from policies.client.state import BUNDLE, State
 from policies.decisions.models import Decision
 from policies.starter import add_starter_aips
+from tests.benchmarks import workload
 from tests.policies.decisions.live.support import Caller
+from tests.recorded import recorded
 from zones.writing import SYSTEM
 
-DATA = Path(__file__).parents[4] / "shared" / "data"
-STEP = 1 if os.environ.get("OPENLATCH_WHOLE_HISTORY") else 40
 COMPARED = ("tool", "input", "cwd", "session", "action", "verdict", "outcome", "reason", "findings", "declarations")
 POLICIES = [
     {
@@ -34,11 +32,15 @@ POLICIES = [
 ]
 
 
-@pytest.mark.parametrize("name", ["team-history", "mixed-history"])
+def calls_of(name):
+    if name == "generated":
+        return [call | {"session": "s"} for call in workload.calls(300)]
+    return map(json.loads, gzip.decompress(recorded(f"{name}.jsonl.gz").read_bytes()).splitlines())
+
+
+@pytest.mark.parametrize("name", ["generated", "team-history", "mixed-history"])
 def test_server_and_client_give_the_same_decision(corp, tmp_path, name):
-    if not (path := DATA / f"{name}.jsonl.gz").exists():
-        pytest.skip("no real history here")
-    records = map(json.loads, gzip.decompress(path.read_bytes()).splitlines()[::STEP])
+    records = calls_of(name)
     root = corp.zone("corp")
     ratify(SYSTEM, strict := add_aip(SYSTEM, root, "strict", "Strict"), POLICIES)
     for aip in (strict, *add_starter_aips(SYSTEM, corp.organization.pk)):

@@ -1,11 +1,9 @@
 import gzip
 import json
 from functools import cache
-from pathlib import Path
-
-import pytest
 
 from policies.engine.reading import read_action
+from tests.recorded import recorded
 
 CWD = "/home/dev/shop"
 HISTORIES = ("team-history", "mixed-history")
@@ -37,8 +35,5 @@ def is_stable(action):
 
 @cache
 def history(name):
-    path = Path(__file__).parents[5] / "shared" / "data" / f"{name}.jsonl.gz"
-    if not path.exists():
-        pytest.skip("no real history here")
-    with gzip.open(path) as lines:
+    with gzip.open(recorded(f"{name}.jsonl.gz")) as lines:
         return [read_action(record["tool"], record["input"], record["cwd"]) for record in map(json.loads, lines)]
