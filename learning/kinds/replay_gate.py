@@ -1,6 +1,7 @@
 """What adding one value to a table would do to answered actions, test cases and examples."""
 
 from datetime import datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 from learning.kinds.base import FallsShort, counted, listed
@@ -10,7 +11,7 @@ from policies.engine.deciding import Judgement
 from policies.engine.effects import Value
 from policies.engine.reading import is_powerful
 from policies.engine.rules import InForce, Ruleset
-from policies.engine.tables import EMPTY_TABLE, Tables
+from policies.engine.tables import EMPTY_TABLE, Table, Tables
 from policies.engine.triggers import Key
 from policies.models import Example
 from policies.snapshot import Snapshot
@@ -30,7 +31,7 @@ class Addition(NamedTuple):
         return tables.get(self.table, EMPTY_TABLE).holds(self.value)
 
     def plus(self, tables: Tables) -> Tables:
-        return {**tables, self.table: tables.get(self.table, EMPTY_TABLE).plus([self.value])}
+        return {**tables, self.table: _with_value(tables.get(self.table, EMPTY_TABLE), self.value)}
 
     def added_to(self, ruleset: Ruleset) -> Ruleset:
         return ruleset._replace(tables=self.plus(ruleset.tables))
@@ -53,6 +54,11 @@ class Addition(NamedTuple):
         if any(self.table in finding.policy.rule.tables for finding in left):
             return "part of the same action cannot be read"
         return "another policy also stops the same action"
+
+
+@lru_cache(maxsize=64, typed=True)
+def _with_value(table: Table, value: Value) -> Table:
+    return table.plus([value])
 
 
 def readers_in_force(table: str, zone_id: int, today: Snapshot) -> list[InForce]:

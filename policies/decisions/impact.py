@@ -58,10 +58,11 @@ def _reach(before: Snapshot, after: Snapshot) -> tuple[dict[int, int], set[Key] 
     zones: dict[int, int] = {}
     keys: list[set[Key] | None] = []
     alike: dict[int, int] = {}
+    with_own = {*before.entries, *after.entries, *(zone_id for _, zone_id in (*before.modes, *after.modes))}
     for zone in before.tree:
         if zone.pk not in after.tree:
             continue
-        if zone.parent_id in alike and all(_only_inherits(side, zone.pk, zone.parent_id) for side in (before, after)):
+        if zone.pk not in with_own and zone.parent_id in alike and after.tree[zone.pk].parent_id == zone.parent_id:
             alike[zone.pk] = alike[zone.parent_id]
             if zone.parent_id in zones:
                 zones[zone.pk] = alike[zone.pk]
@@ -71,11 +72,6 @@ def _reach(before: Snapshot, after: Snapshot) -> tuple[dict[int, int], set[Key] 
             zones[zone.pk] = zone.pk
             keys += found
     return zones, union(keys)
-
-
-def _only_inherits(snapshot: Snapshot, zone_id: int, parent_id: int) -> bool:
-    own = zone_id in snapshot.entries or any((aip, zone_id) in snapshot.modes for aip in snapshot.aips)
-    return not own and snapshot.tree[zone_id].parent_id == parent_id
 
 
 def _differences(old: Ruleset, new: Ruleset, before: Snapshot, after: Snapshot) -> Iterator[set[Key] | None]:
