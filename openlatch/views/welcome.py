@@ -42,9 +42,8 @@ class ClaimForm(forms.Form):
 def claim(request: HttpRequest, key: str) -> HttpResponse:
     if not first_run.may_claim(key):
         raise NotFound
-    form = ClaimForm(
-        request.POST or None, initial=Organization.objects.order_by("pk").values("name", "timezone").first()
-    )
+    begun = Organization.objects.order_by("pk").values("name", "timezone").first()
+    form = ClaimForm(request.POST or None, initial=dict(begun or {}))
     if form.is_valid():
         login(request, first_run.claim(key, **form.cleaned_data), BACKEND)
         return redirect("home")

@@ -75,7 +75,7 @@ def _act(request: Request, aip: AIP, policies: list[dict[str, Any]], given: dict
 
 def _editor(request: Request, aip: AIP, **state: Any) -> HttpResponse:
     policies, current = drafts.working_policies(aip), aip.current()
-    context = {
+    context: dict[str, Any] = {
         "aip": aip,
         "draft": Draft.objects.filter(aip=aip).first(),
         "text": as_text(policies),

@@ -1,5 +1,6 @@
 from django.db import models
 from tree_queries.models import TreeNode
+from tree_queries.query import TreeQuerySet
 
 from zones.audit.history import history
 from zones.models.organizations import Organization, validate_key
@@ -27,6 +28,7 @@ class Zone(TreeNode):
     tree_path: list[int]
     tree_depth: int
 
+    objects = TreeQuerySet.as_manager()
     history = history()
 
     class Meta:
