@@ -73,7 +73,7 @@ class Migration(migrations.Migration):
             model_name="outcome",
             name="routing",
             field=models.ForeignKey(
-                default=0, on_delete=django.db.models.deletion.RESTRICT, related_name="outcomes", to="learning.routing"
+                default=0, on_delete=django.db.models.deletion.RESTRICT, related_name="+", to="learning.routing"
             ),
             preserve_default=False,
         ),

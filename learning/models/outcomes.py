@@ -18,7 +18,7 @@ class Outcome(Fact):
     organization = models.ForeignKey(Organization, models.CASCADE, related_name="+")
     zone = models.ForeignKey(Zone, models.CASCADE, related_name="+", db_index=False)
     proposal = models.UUIDField()
-    routing = models.ForeignKey(Routing, models.RESTRICT, related_name="outcomes")
+    routing = models.ForeignKey(Routing, models.RESTRICT, related_name="+")
     kind = models.CharField(max_length=32)
     target = models.UUIDField()
     event = models.CharField(max_length=9, choices=Event)
