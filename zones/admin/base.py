@@ -7,7 +7,7 @@ from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.admin.utils import label_for_field, lookup_field, unquote
 from django.core.exceptions import ValidationError
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -48,6 +48,10 @@ class Section(admin.ModelAdmin[Any]):
     def details(self, user: User, row: Any) -> dict[str, Any]:
         """More context for the row's own page."""
         return {}
+
+    def writes_to(self, row: Any) -> Q:
+        """Selects the audit entries in the row's history."""
+        return Q(pk__in=row.history.values("audit_entry"))
 
     @property
     def url(self) -> str:
@@ -99,7 +103,7 @@ class Section(admin.ModelAdmin[Any]):
                 "deletable": self.has_delete_permission(request, row),
                 "has_history": hasattr(self.model, "history"),
             }
-        form = form_class and form_class(request, row)
+        form = form_class(request, row) if form_class else None
         if form and form.is_valid():
             try:
                 secret = form.write(user, **form.cleaned_data)
@@ -127,7 +131,7 @@ class Section(admin.ModelAdmin[Any]):
         if not hasattr(row, "history"):
             raise NotFound
         entries = AuditEntry.objects.visible_to(admin_of(request), Role.ADMIN).select_related("zone")
-        page = page_of(request, entries.filter(pk__in=row.history.values("audit_entry")), "at")
+        page = page_of(request, entries.filter(self.writes_to(row)), "at")
         return self._page(request, "object_history", title=f"History of {row}", page=page)
 
     def write_each(

@@ -57,10 +57,9 @@ def _records(entry: AuditEntry) -> Iterator[Any]:
 
 
 def _described(record: Any) -> dict[str, Any]:
-    earlier = type(record).objects.filter(id=record.id, pk__lt=record.pk).order_by("-pk")
-    before, after = (record, None) if record.history_type == "-" else (earlier.first(), record)
-    if record.history_type == "+":
-        before = None
+    key = record.instance_type._meta.pk.attname
+    earlier = type(record).objects.filter(**{key: getattr(record, key)}, pk__lt=record.pk).order_by("-pk").first()
+    before, after = {"+": (None, record), "~": (earlier, record), "-": (record, None)}[record.history_type]
     fields = [
         (field.verbose_name, _shown(before, field), _shown(after, field))
         for field in record.tracked_fields

@@ -96,6 +96,9 @@ class Members(Section):
     def details(self, user: User, row: User) -> dict[str, Any]:
         return {"grant_url": reverse("admin:zones_grant_add", query={"email": row.email})}
 
+    def writes_to(self, row: User) -> Q:
+        return super().writes_to(row) | Q(pk__in=Grant.history.filter(user=row).values("audit_entry"))
+
     def roles(self, member: User) -> str:
         links = (
             (reverse("admin:zones_grant_change", args=[grant.pk]), grant.permission.name, grant.content_object)

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.db import transaction
-from django.db.models import Case, Expression, QuerySet, When
+from django.db.models import Case, QuerySet, When
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
@@ -68,7 +68,7 @@ class Zones(Section):
     def visible_to(self, user: User) -> QuerySet[Zone]:
         return Zone.objects.filter(pk__in=[zone.pk for zone in user.access.zones(Role.ADMIN)])
 
-    def get_ordering(self, request: HttpRequest) -> list[Expression]:
+    def get_ordering(self, request: HttpRequest) -> list[Any]:
         zones = admin_of(request).access.zones(Role.ADMIN)
         return [Case(*(When(pk=zone.pk, then=place) for place, zone in enumerate(zones)))]
 
@@ -92,4 +92,4 @@ class Zones(Section):
 
 
 def _administers_parent(user: User, zone: Zone) -> bool:
-    return bool(zone.parent_id) and user.access.has(Role.ADMIN, zone.parent_id)
+    return zone.parent_id is not None and user.access.has(Role.ADMIN, zone.parent_id)
