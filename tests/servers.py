@@ -31,6 +31,44 @@ class Answer(NamedTuple):
     body: Any  # parsed, if it is JSON
 
 
+class Process:
+    """An `openlatch` command in the background, with all that it prints in `log`."""
+
+    def __init__(self, arguments, environment, log, stdin=None):
+        self.log = log
+        with log.open("w") as output:
+            self.popen = subprocess.Popen(
+                [BIN / "openlatch", *map(str, arguments)],
+                env=environment,
+                cwd=log.parent,
+                stdin=stdin,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.kill()
+
+    @property
+    def running(self):
+        return self.popen.poll() is None
+
+    def kill(self):
+        """Kills it and its children, with no warning."""
+        if self.running:
+            os.killpg(self.popen.pid, signal.SIGKILL)
+            self.popen.wait()
+
+    def finish(self):
+        """Waits for it to succeed, and returns what it printed."""
+        assert self.popen.wait(PATIENCE) == 0, self.log.read_text()
+        return self.log.read_text()
+
+
 class Server:
     """
     Use it as a context manager, or call `start` and `stop`. It runs on SQLite, and sees none of the developer's own
@@ -43,7 +81,7 @@ class Server:
         self.environment = {"PATH": os.environ["PATH"], "OPENLATCH_HOME": str(self.folder), **settings}
         self.log = self.folder / "serve.log"
         self.port = 0
-        self._process = None
+        self.process = None
         if configuration:
             self.run("apply", configuration)
 
@@ -59,11 +97,7 @@ class Server:
 
     def start(self, *options, command="serve"):
         """After a `stop`, it comes back on the same port."""
-        with self.log.open("w") as log:
-            arguments = [BIN / "openlatch", command, "--port", str(self.port), *options]
-            self._process = subprocess.Popen(
-                arguments, env=self.environment, cwd=self.folder, stdout=log, stderr=log, start_new_session=True
-            )
+        self.process = Process([command, "--port", self.port, *options], self.environment, self.log)
         try:
             self.port = int(eventually(self._announced)[1])
             self.request("GET", "zones/")  # the socket listens already, so this returns when a worker is up
@@ -73,9 +107,12 @@ class Server:
         return self
 
     def stop(self):
-        if self._process and self._process.poll() is None:
-            os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.wait()
+        if self.process:
+            self.process.kill()
+
+    def spawn(self, *arguments, stdin=None, **settings):
+        """Starts another command beside the server, such as `worker`. The caller kills it."""
+        return Process(arguments, self.environment | settings, self.folder / f"{arguments[0]}.log", stdin)
 
     def run(self, *arguments, stdin=None):
         """Runs an `openlatch` command, which must succeed, and returns what it printed."""
@@ -111,5 +148,5 @@ class Server:
         return answer.body
 
     def _announced(self):
-        assert self._process.poll() is None, self.log.read_text()
+        assert self.process.running, self.log.read_text()
         return re.search(r"http://127\.0\.0\.1:(\d+)/", self.log.read_text())
