@@ -1,3 +1,4 @@
+import logging
 import os
 from typing import Any
 
@@ -14,3 +15,4 @@ app.set_default()  # the current app belongs to one thread, and the scheduler ha
 @signals.setup_logging.connect
 def _keep_djangos_logging(**arguments: Any) -> None:
     """Celery sets up its own unless this signal has a receiver."""
+    logging.captureWarnings(True)

@@ -2,7 +2,9 @@
 
 import os
 import sys
+from importlib import import_module
 
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, find_commands, load_command_class
 
 from openlatch.home import data_folder
@@ -17,6 +19,13 @@ def main() -> None:
         os.environ["OPENLATCH_HOME"] = str(data_folder() / "demo")
         for name in [name for name in os.environ if name.startswith(SERVICES)]:
             del os.environ[name]
+        os.environ.setdefault("OPENLATCH_LOG_FORMAT", "plain")
+    try:
+        import_module(os.environ["DJANGO_SETTINGS_MODULE"])
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))
+    except OSError as error:
+        sys.exit(f"The data folder cannot be used: {error}. Set OPENLATCH_HOME to one that can.")
     if arguments in ([], ["-h"], ["--help"]):
         print(_usage())
     elif arguments == ["--version"]:

@@ -7,6 +7,9 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_data_path
 
+DATABASE_FILE = "openlatch.sqlite3"
+KEY_FILE = "secret-key"
+
 
 def data_folder() -> Path:
     return Path(os.environ.get("OPENLATCH_HOME") or user_data_path("openlatch")).expanduser().absolute()

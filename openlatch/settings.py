@@ -1,27 +1,41 @@
-from datetime import UTC, datetime
+"""docs/settings.md describes each variable."""
+
+import os
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import django_stubs_ext
-import environ
+from environ import Env
 
-from openlatch.home import data_folder, private_secret
+from openlatch import environment as env
+from openlatch.home import DATABASE_FILE, KEY_FILE, data_folder, private_secret
 
 django_stubs_ext.monkeypatch()
-env = environ.Env()
 PACKAGE = Path(__file__).parent
 
 OPENLATCH_HOME = data_folder()
 OPENLATCH_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
-OPENLATCH_URL = env.str("OPENLATCH_URL", "").rstrip("/")
-REDIS_URL = env.str("REDIS_URL", "")
+OPENLATCH_URL = env.public_address()
+OPENLATCH_METRICS_TOKEN = env.text("OPENLATCH_METRICS_TOKEN")
+OPENLATCH_RATE_LIMIT = env.number("OPENLATCH_RATE_LIMIT", 12_000)
+REDIS_URL = env.url("REDIS_URL", "redis://redis.example.com:6379/0", "redis", "rediss")
 
 DEBUG = False
-SECRET_KEY = env.str("OPENLATCH_SECRET_KEY", "") or private_secret(OPENLATCH_HOME / "secret-key")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("OPENLATCH_HOSTS", default=[])]
-if OPENLATCH_URL:
-    ALLOWED_HOSTS.append(urlsplit(OPENLATCH_URL).hostname)
-    CSRF_TRUSTED_ORIGINS = [OPENLATCH_URL]
+SECRET_KEY = env.text("OPENLATCH_SECRET_KEY") or private_secret(OPENLATCH_HOME / KEY_FILE)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.words("OPENLATCH_HOSTS")]
+if host := urlsplit(OPENLATCH_URL).hostname:
+    ALLOWED_HOSTS.append(f"[{host}]" if ":" in host else host)
+    CSRF_TRUSTED_ORIGINS = [OPENLATCH_URL.removesuffix(":443" if OPENLATCH_URL.startswith("https:") else ":80")]
+
+# `serve` speaks plain HTTP, so an https address means that a proxy stands in front of it.
+behind_https = OPENLATCH_URL.startswith("https:")
+OPENLATCH_PROXIES = env.number("OPENLATCH_PROXIES", int(behind_https))
+if behind_https:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = urlsplit(OPENLATCH_URL).netloc
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
 
 INSTALLED_APPS = [
     "openlatch",
@@ -36,6 +50,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "axes",
     "django_filters",
     "drf_spectacular",
     "guardian",
@@ -45,6 +60,8 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "openlatch.middleware.probes",
+    "openlatch.middleware.count_requests",
+    "openlatch.middleware.log_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -55,6 +72,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "zones.console.ConsoleMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "openlatch.urls"
 TEMPLATES = [
@@ -74,10 +92,12 @@ TEMPLATES = [
     }
 ]
 
-if env.str("DATABASE_URL", ""):
-    database = env.db()
-else:
-    database = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(OPENLATCH_HOME / "openlatch.sqlite3")}
+database = env.parsed(
+    "DATABASE_URL",
+    "postgres://USER:PASSWORD@db.example.com/openlatch",
+    Env.db_url_config,
+    *("postgres", "postgresql", "psql", "pgsql", "sqlite"),
+) or {"ENGINE": "django.db.backends.sqlite3", "NAME": str(OPENLATCH_HOME / DATABASE_FILE)}
 if database["ENGINE"].endswith("sqlite3"):
     # SQLite has no row locks, so every transaction takes the write lock as it begins.
     database["OPTIONS"] = {
@@ -91,7 +111,7 @@ DATABASES = {"default": database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTH_USER_MODEL = "zones.User"
-AUTHENTICATION_BACKENDS = ["zones.backends.EmailBackend"]
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "zones.backends.EmailBackend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
@@ -99,18 +119,56 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "sign-in"
+SESSION_COOKIE_AGE = 3600 * env.number("OPENLATCH_SESSION_HOURS", 14 * 24, lowest=1)
 ANONYMOUS_USER_NAME = None
 SIMPLE_HISTORY_REVERT_DISABLED = True
 SILENCED_SYSTEM_CHECKS = [
     "auth.W004",  # an email is unique within its organization
     "guardian.W001",  # guardian's backend knows no tree; zones.access reads its grants
+    "security.W021",  # preloading HSTS is for the domain's owner to decide
 ]
 
-EMAIL_URL = env.str("EMAIL_URL", "")
+# A success resets nothing: one email may have accounts in two organizations, with one of the passwords known.
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_HANDLER = "zones.lockout.Handler"
+AXES_USERNAME_FORM_FIELD = "username"
+AXES_USERNAME_CALLABLE = "zones.lockout.email_tried"
+AXES_CLIENT_IP_CALLABLE = "zones.addresses.client_network"
+AXES_LOCKOUT_CALLABLE = "zones.lockout.locked_out"
+AXES_SENSITIVE_PARAMETERS = ["csrfmiddlewaretoken"]
+AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = AXES_VERBOSE = False
+
+OIDC_ISSUER = env.issuer()
+OIDC_NAME = env.text("OIDC_NAME", "single sign-on")
+OIDC_VERIFIED_DOMAINS = env.words("OIDC_VERIFIED_DOMAINS")
+OIDC_ONLY = env.choice("OIDC_ONLY", "false", "true", "false") == "true"
+env.require(OIDC_ISSUER or not OIDC_ONLY, "OIDC_ONLY needs OIDC_ISSUER.")
+if OIDC_ISSUER:
+    INSTALLED_APPS += ["allauth.account", "allauth.socialaccount", "allauth.socialaccount.providers.openid_connect"]
+    MIDDLEWARE.append("allauth.account.middleware.AccountMiddleware")
+    ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+    ACCOUNT_LOGIN_METHODS = {"email"}
+    ACCOUNT_SIGNUP_FIELDS = ["email*"]
+    SOCIALACCOUNT_ADAPTER = "zones.sso.provider.Adapter"
+    SOCIALACCOUNT_PROVIDERS = {
+        "openid_connect": {
+            "APP": {
+                "provider_id": "sso",
+                "client_id": env.text("OIDC_CLIENT_ID"),
+                "secret": env.text("OIDC_CLIENT_SECRET"),
+                "settings": {"server_url": OIDC_ISSUER, "scope": ["openid", "email"], "oauth_pkce_enabled": True},
+            }
+        }
+    }
+
+EMAIL_URL = env.text("EMAIL_URL")
 EMAIL_TIMEOUT = 10
-DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", f"openlatch@{urlsplit(OPENLATCH_URL).hostname or 'localhost'}")
-if EMAIL_URL:
-    vars().update(env.email_url())
+DEFAULT_FROM_EMAIL = env.text("EMAIL_FROM", f"openlatch@{host or 'localhost'}")
+vars().update(env.parsed("EMAIL_URL", "smtp+tls://mail.example.com:587", Env.email_url_config, *Env.EMAIL_SCHEMES))
 
 USE_I18N = False
 TIME_ZONE = "UTC"
@@ -123,6 +181,7 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 1024 * 1024
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["zones.api.authentication.BearerToken"],
     "DEFAULT_PERMISSION_CLASSES": ["zones.api.authentication.IsPerson"],
+    "DEFAULT_THROTTLE_CLASSES": ["zones.api.throttling.PerToken"],
     "DEFAULT_PARSER_CLASSES": ["zones.api.parsing.BoundedJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "zones.api.pagination.NewestFirst",
@@ -174,10 +233,17 @@ CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_WORKER_ENABLE_PREFETCH_COUNT_REDUCTION = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 
+log_format = env.choice("OPENLATCH_LOG_FORMAT", "plain" if os.isatty(2) else "json", "json", "plain")
+log_level = env.choice("OPENLATCH_LOG_LEVEL", "warning", "info", "warning", "error").upper()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "formatters": {"json": {"()": "openlatch.logs.JSONFormatter"}, "plain": {"()": "openlatch.logs.PlainFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": log_format, "level": log_level}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "loggers": {
+        "django.request": {"level": "ERROR"},
+        "openlatch": {"level": log_level},
+        "celery.app.trace": {"level": log_level},
+    },
 }

@@ -1,12 +1,12 @@
+from django.conf import settings
 from django.urls import URLPattern, URLResolver, include, path
-from drf_spectacular.views import SpectacularJSONAPIView
 
 from openlatch.api import Overview
-from openlatch.views import agents, errors, overview, welcome
+from openlatch.views import agents, errors, overview, schema, welcome
 from zones.admin.site import site
 
 api: list[URLPattern | URLResolver] = [
-    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("schema/", schema.Document.as_view(), name="schema"),
     path("overview/", Overview.as_view({"get": "retrieve"})),
     path("", include("learning.api.urls")),
     path("", include("policies.decisions.api.urls")),
@@ -31,6 +31,8 @@ urlpatterns = [
     path("admin/", site.urls),
     path("api/v1/", include(api)),
 ]
+if settings.OIDC_ISSUER:
+    urlpatterns.append(path("sso/", include("zones.sso.urls")))
 
 handler400 = errors.bad_request
 handler404 = errors.not_found

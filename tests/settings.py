@@ -5,9 +5,12 @@ import os
 import shutil
 import tempfile
 
+OPERATORS = ("URL", "HOSTS", "PROXIES", "RATE_LIMIT", "SESSION_HOURS", "METRICS_TOKEN", "LOG_", "SECRET_KEY")
+PREFIXES = ("REDIS_URL", "EMAIL_", "OIDC_", "PROMETHEUS_", *(f"OPENLATCH_{name}" for name in OPERATORS))
+
 os.environ["OPENLATCH_HOME"] = tempfile.mkdtemp(prefix="openlatch-test-")
 atexit.register(shutil.rmtree, os.environ["OPENLATCH_HOME"], ignore_errors=True)
-for name in [name for name in os.environ if name.startswith(("REDIS_URL", "EMAIL_URL", "OPENLATCH_URL", "OIDC_"))]:
+for name in [name for name in os.environ if name.startswith(PREFIXES)]:
     del os.environ[name]
 
 from openlatch.settings import *  # noqa: E402, F403

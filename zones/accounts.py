@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import authenticate, login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
@@ -22,7 +23,9 @@ CAME_BY_LINK = "came_by_link"
 
 
 class SignInForm(AuthenticationForm):
-    username = forms.EmailField(label="Email", widget=forms.EmailInput({"autofocus": True, "autocomplete": "username"}))
+    username = forms.EmailField(
+        label="Email", max_length=254, widget=forms.EmailInput({"autofocus": True, "autocomplete": "username"})
+    )
     organization = forms.SlugField(required=False, help_text="Its key. Needed only if you belong to several.")
     error_messages = {"invalid_login": "That email and password do not match an active member."}
 
@@ -44,7 +47,10 @@ class SignIn(LoginView):
     template_name = "accounts/sign_in.html"
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        return super().get_context_data(unclaimed=not User.objects.exists(), **kwargs)
+        provider = settings.OIDC_ISSUER and settings.OIDC_NAME
+        return super().get_context_data(
+            unclaimed=not User.objects.exists(), provider=provider, passwords=not settings.OIDC_ONLY, **kwargs
+        )
 
 
 @login_not_required
@@ -54,7 +60,7 @@ def sign_in_link(request: HttpRequest, secret: str) -> HttpResponse:
     if request.method == "POST" and (member := redeem_sign_in_link(secret)):
         login(request, member, BACKEND)
         request.session[CAME_BY_LINK] = True
-        if member.has_usable_password():
+        if member.has_usable_password() or settings.OIDC_ONLY:
             return redirect("home")
         messages.info(request, "You are signed in. Choose a password for next time.")
         return redirect("account")
@@ -64,6 +70,8 @@ def sign_in_link(request: HttpRequest, secret: str) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def account(request: Request) -> HttpResponse:
+    if settings.OIDC_ONLY:
+        return _account_page(request)
     needs_old = request.user.has_usable_password() and not request.session.get(CAME_BY_LINK)
     form = (PasswordChangeForm if needs_old else SetPasswordForm)(request.user, request.POST or None)
     if form.is_valid():

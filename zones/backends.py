@@ -1,10 +1,17 @@
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.backends import BaseBackend
 from django.contrib.auth.hashers import make_password
+from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from zones.models import User
+
+
+def accounts_of(email: str) -> QuerySet[User]:
+    """One for each organization in which the email is an active member."""
+    return User.objects.filter(email=email, is_active=True).order_by("pk")
 
 
 class EmailBackend(BaseBackend):
@@ -12,9 +19,9 @@ class EmailBackend(BaseBackend):
 
     def authenticate(self, request: HttpRequest | None, **credentials: Any) -> User | None:
         email, password = credentials.get("username"), credentials.get("password")
-        if not email or not password:
+        if not email or not password or settings.OIDC_ONLY:
             return None
-        accounts = User.objects.filter(email=email.strip().lower(), is_active=True).order_by("pk")
+        accounts = accounts_of(email.strip().lower())
         if organization := credentials.get("organization"):
             accounts = accounts.filter(organization__key=organization)
         if not accounts:

@@ -10,7 +10,8 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from zones.errors import Forbidden, NotFound, Refusal
+from zones.bodies import check_size
+from zones.errors import Forbidden, NotFound, Refusal, TooLarge
 from zones.models import User
 from zones.paging import Page, paginate
 from zones.roles import Role
@@ -18,7 +19,7 @@ from zones.roles import Role
 PAGE_SIZE = 50
 CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-    "base-uri 'none'; frame-ancestors 'none'"
+    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 
 
@@ -59,12 +60,20 @@ class ConsoleMiddleware:
         if request.path.startswith("/api/"):
             return self.get_response(request)
         with timezone.override(request.user.organization.tz if isinstance(request.user, User) else None):
-            response = self.get_response(request)
+            response = self._too_large(request) or self.get_response(request)
         if is_htmx(request) and response.status_code == 302:  # so that a whole page never lands in a fragment
             response = HttpResponse(headers={"HX-Redirect": response["Location"]})
         response.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
         response.setdefault("Cache-Control", "no-store")
         return response
+
+    def _too_large(self, request: HttpRequest) -> HttpResponse | None:
+        """Django's own limit leaves out uploaded files, and the CSRF check would store those for anyone."""
+        try:
+            check_size(request)
+        except TooLarge as error:
+            return render(request, "refused.html", {"detail": error.detail}, status=error.status)
+        return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, Http404) and is_htmx(request):

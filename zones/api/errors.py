@@ -8,7 +8,7 @@ from rest_framework.views import exception_handler
 
 from zones.errors import NotFound, Refusal
 
-CODES = {400: "bad_input", 401: "unauthorized", 403: "forbidden", 404: "not_found"}
+CODES = {400: "bad_input", 401: "unauthorized", 403: "forbidden", 404: "not_found", 429: "rate_limited"}
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:

@@ -1,0 +1,9 @@
+from django.urls import path
+
+from zones.sso import views
+
+urlpatterns = [
+    path("", views.start, name="sso"),
+    path("callback/", views.callback, name="sso-callback"),
+    path("organization/", views.choose_organization, name="sso-organization"),
+]
