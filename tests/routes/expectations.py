@@ -1,0 +1,266 @@
+"""
+Every route and method, with who may call it and a body that succeeds. `{names}` come from the scene.
+
+A new route needs a line here. The methods that are not listed must be refused.
+"""
+
+from tests.routes.access import (
+    ADMINS_ALONE_SEE,
+    AGENT,
+    ENROLLING,
+    EVERYONE,
+    IN,
+    MEMBER,
+    OWNER,
+    STRANGERS,
+    anywhere,
+    governing,
+    in_zone,
+    on_root,
+    only,
+    refused,
+)
+from tests.routes.scene import PASSWORD
+
+VIEWER, REVIEWER, EDITOR, ADMIN = map(in_zone, ("viewer", "reviewer", "editor", "admin"))
+READS_POLICY, EDITS_POLICY = governing("viewer"), governing("editor")
+ROOT, ROOT_ALONE = on_root(), on_root() | {"outsider": 404}
+
+CALL = {"id": "new", "tool": "Bash", "input": {"command": "curl https://new.example.org"}}
+ENTRY = {"table": "good-hosts", "value": "new.example.org"}
+TABLE = {"name": "new", "field": "host"}
+REVISION = {"revision": "{revision}"}
+
+API = [
+    ("GET schema/", EVERYONE),
+    ("GET overview/", MEMBER),
+    ("GET audit/", MEMBER),
+    # Agents
+    ("POST decide/", AGENT, CALL),
+    ("POST hooks/claude-code/", AGENT, {"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": {}}),
+    ("GET bundle/", AGENT),
+    ("POST records/", AGENT, {"records": [CALL | {"at": "{now}"}]}),
+    ("POST enrol/", ENROLLING, {"name": "new"}),
+    ("GET agents/", MEMBER),
+    ("GET agents/{agent}/", VIEWER),
+    ("PATCH agents/{agent}/", ADMIN, {"zone": "web"}),
+    ("POST agents/{agent}/revoke/", ADMIN),
+    # Decisions
+    ("GET decisions/", MEMBER),
+    ("GET decisions/?zone=product", MEMBER),
+    ("GET decisions/{decision}/", VIEWER),
+    ("POST decisions/{decision}/answer/", REVIEWER, {"verdict": "allow"}),
+    ("POST answers/", REVIEWER, {"verdict": "allow", "decisions": ["{decision}"]}),
+    # Learning
+    ("GET proposals/", MEMBER),
+    ("GET proposals/{proposal}/", VIEWER),
+    ("GET proposals/{proposal}/evidence/", VIEWER),
+    ("GET proposals/{proposal}/impact/", VIEWER),
+    ("POST proposals/{proposal}/accept/", EDITOR),
+    ("POST proposals/{proposal}/dismiss/", EDITOR),
+    ("POST proposals/{accepted}/undo/", EDITOR),
+    ("GET near-misses/", MEMBER),
+    ("GET acceptance/", ROOT),
+    ("GET nightly-run/", MEMBER),
+    ("POST nightly-run/", anywhere("editor")),
+    # Dictionaries
+    ("GET tables/", MEMBER),
+    ("POST tables/", ROOT, TABLE),
+    ("DELETE tables/spare/", ROOT_ALONE),
+    ("GET zones/{zone}/dictionary/", VIEWER),
+    ("GET zones/{zone}/dictionary/inherited/", VIEWER),
+    ("GET zones/{zone}/dictionary/what-if/?table=good-hosts&value=held.example.org", EDITOR),
+    ("POST zones/{zone}/dictionary/", EDITOR, ENTRY),
+    ("POST zones/{zone}/dictionary/", EDITOR | {"editor": 403, "admin": 403}, ENTRY | {"glob": True}),
+    ("DELETE zones/{zone}/dictionary/{entry}/", EDITOR),
+    # AIPs
+    ("GET aips/", MEMBER),
+    ("POST aips/", EDITOR, {"key": "new", "name": "New", "zone": "{zone}"}),
+    ("POST starter-aips/", ROOT),
+    ("GET aips/{aip}/", READS_POLICY),
+    ("PATCH aips/{aip}/", EDITS_POLICY, {"name": "New"}),
+    ("DELETE aips/{aip}/", EDITS_POLICY),
+    ("GET aips/{aip}/versions/", READS_POLICY),
+    ("GET aips/{aip}/versions/1/", READS_POLICY),
+    ("GET aips/{aip}/versions/1/differences/", READS_POLICY),
+    ("GET aips/{aip}/policies/", READS_POLICY),
+    ("GET aips/hosts/policies/", MEMBER | {"outsider": 404}),  # with examples from every zone
+    ("GET aips/{aip}/policies/tool/", READS_POLICY),
+    ("POST aips/{aip}/policies/why/revoke/", EDITS_POLICY),
+    ("DELETE examples/{example}/", EDITOR),
+    ("GET aips/{aip}/draft/", EDITS_POLICY),
+    ("PUT aips/{aip}/draft/", EDITS_POLICY, REVISION | {"policies": []}),
+    ("GET aips/{aip}/draft/what-if/", EDITS_POLICY),
+    ("POST aips/{aip}/draft/fix/", EDITS_POLICY, REVISION | {"fix": "{fix}"}),
+    ("POST aips/{aip}/draft/discard/", EDITS_POLICY, REVISION),
+    ("POST aips/{aip}/draft/ratify/", EDITS_POLICY, REVISION),
+    ("GET zones/{zone}/attachments/{aip}/", VIEWER),
+    ("PUT zones/{zone}/attachments/{aip}/", EDITOR, {"mode": "enforce"}),
+    ("GET zones/{zone}/attachments/{aip}/what-if/?mode=enforce", EDITOR),
+    # The organization
+    ("GET organization/", MEMBER),
+    ("PATCH organization/", ROOT, {"name": "New"}),
+    ("GET zones/", MEMBER),
+    ("POST zones/", ADMIN, {"key": "new", "name": "New", "parent": "{zone}"}),
+    ("GET zones/{zone}/", VIEWER),
+    ("PATCH zones/{zone}/", ADMIN, {"name": "New"}),
+    ("PATCH zones/{zone}/", ADMIN | {"admin": 403}, {"ask": "flag"}),
+    ("DELETE zones/leaf/", ADMIN),
+    ("GET zones/{zone}/roles/", ADMIN),
+    ("POST zones/{zone}/roles/", ADMIN, {"email": "new@example.com", "role": "admin"}),
+    ("DELETE zones/{zone}/roles/{grant}/", ADMIN),
+    ("POST zones/{zone}/agent-tokens/", ADMIN, {"name": "new"}),
+    ("POST zones/{zone}/enrolment-tokens/", ADMIN),
+    ("GET members/", MEMBER),
+    ("PATCH members/{member}/", ADMINS_ALONE_SEE, {"active": False}),
+    ("POST members/{member}/link/", ADMINS_ALONE_SEE),
+    # One's own
+    ("GET tokens/", MEMBER),
+    ("POST tokens/", MEMBER),
+    ("DELETE tokens/{token}/", ADMINS_ALONE_SEE),
+    ("DELETE tokens/{own_token}/", OWNER | {"root": IN}),
+    ("GET notifications/", MEMBER),
+    ("POST notifications/read/", MEMBER),
+    ("POST notifications/{notification}/read/", OWNER),
+    ("GET notifications/settings/", MEMBER),
+    ("PATCH notifications/settings/", MEMBER, {"email": False}),
+]
+
+# A form shows a zone that is not on offer as a wrong choice, on a page with status 200.
+NOT_A_CHOICE = dict.fromkeys(STRANGERS, 200)
+
+CONSOLE = [
+    ("GET ", MEMBER),
+    ("GET asks-saved/", MEMBER),
+    ("GET audit/", MEMBER),
+    ("GET audit/export.csv", MEMBER),
+    ("GET agents/", MEMBER),
+    ("POST agents/", ADMIN, {"zone": "{zone}"}),
+    ("POST agents/{agent}/revoke/", ADMIN),
+    # Signing in
+    ("GET sign-in/", EVERYONE),
+    (
+        "POST sign-in/",
+        EVERYONE,
+        {"username": "record-of-lab@example.com", "password": PASSWORD, "organization": "corp"},
+    ),
+    ("GET sign-in/{link}/", EVERYONE),
+    ("POST sign-in/{link}/", EVERYONE),
+    ("POST sign-out/", MEMBER),
+    ("GET welcome/{claim}/", refused(EVERYONE, 404)),
+    ("POST welcome/{claim}/", refused(EVERYONE, 404), {"name": "New", "email": "new@example.com"}),
+    # Decisions
+    ("GET inbox/", MEMBER),
+    ("GET inbox/holds/", MEMBER),
+    ("POST inbox/answer/", REVIEWER, {"answer": "allow", "decisions": "{decision}"}),
+    ("GET decisions/", MEMBER),
+    ("GET decisions/{decision}/", VIEWER),
+    # Learning
+    ("GET learning/", MEMBER),
+    ("GET learning/history/", MEMBER),
+    ("GET learning/acceptance/", ROOT),
+    ("POST learning/run/", anywhere("editor")),
+    ("GET learning/{proposal}/", VIEWER),
+    ("GET learning/{proposal}/evidence/", VIEWER),
+    ("GET learning/{proposal}/impact/", VIEWER),
+    ("POST learning/{proposal}/accept/", EDITOR),
+    ("POST learning/{proposal}/dismiss/", EDITOR),
+    ("POST learning/{accepted}/undo/", EDITOR),
+    # Dictionaries
+    ("GET dictionaries/", MEMBER),
+    ("GET dictionaries/?zone={zone}", VIEWER),
+    ("POST dictionaries/tables/", ROOT, TABLE),
+    ("GET dictionaries/zones/{zone}/what-if/?table=good-hosts&value=held.example.org", EDITOR),
+    ("POST dictionaries/zones/{zone}/", EDITOR, ENTRY),
+    ("GET dictionaries/entries/{entry}/what-if/", EDITS_POLICY),
+    ("POST dictionaries/entries/{entry}/remove/", EDITS_POLICY),
+    # AIPs
+    ("GET policies/", MEMBER),
+    ("GET policies/-/new/", anywhere("editor")),
+    ("POST policies/-/new/", EDITOR | NOT_A_CHOICE, {"key": "new", "name": "New", "zone": "{zone}"}),
+    ("POST policies/-/starter/", ROOT),
+    ("POST policies/-/examples/{example}/remove/", EDITOR),
+    ("GET policies/{aip}/", READS_POLICY),
+    ("GET policies/hosts/", MEMBER | {"outsider": 404}),
+    ("POST policies/{aip}/delete/", EDITS_POLICY),
+    ("POST policies/{aip}/revoke/why/", EDITS_POLICY),
+    ("GET policies/{aip}/versions/", READS_POLICY),
+    ("GET policies/{aip}/versions/1/", READS_POLICY),
+    ("GET policies/{aip}/draft/", EDITS_POLICY),
+    ("POST policies/{aip}/draft/", EDITS_POLICY, REVISION),
+    ("GET policies/{aip}/draft/what-if/", EDITS_POLICY),
+    ("GET policies/{aip}/modes/", READS_POLICY),
+    ("POST policies/{aip}/modes/{zone}/", EDITOR, {"mode": "enforce"}),
+    ("GET policies/{aip}/modes/{zone}/what-if/?mode=enforce", EDITOR),
+    # One's own
+    ("GET account/", MEMBER),
+    ("POST account/", MEMBER, {"new_password1": PASSWORD, "new_password2": PASSWORD}),
+    ("POST account/tokens/", MEMBER),
+    ("POST account/tokens/{own_token}/revoke/", OWNER),
+    ("GET notifications/", MEMBER),
+    ("GET notifications/bell/", MEMBER),
+    ("POST notifications/read/", MEMBER),
+    ("POST notifications/{notification}/read/", only("reviewer", others=302)),  # back, with nothing marked
+    ("POST notifications/email/", MEMBER),
+]
+
+ANY_ADMIN = anywhere("admin")
+NEVER = refused(ANY_ADMIN, 403)
+ROOTS_ROW = ADMIN | {"admin": 404}
+GRANT = {"email": "new@example.com", "role": "admin", "zone": "{zone}"}
+SETTINGS = {"name": "New", "timezone": "UTC", "min_reviewers": 1, "max_open_examples": 1, "interrupts_per_week": 1}
+SETTINGS |= {"hold_minutes": 1, "retention_days": 1}
+
+
+def section(model, row, *, add=None, change=None, delete=False, history=True, actions=(), lists=ANY_ADMIN, sees=ADMIN):
+    """One model's routes in the admin. `add` and `change` are the bodies of the forms that it has."""
+    offered = {True: sees, False: refused(sees, 403)}
+    yield f"GET {model}/", lists
+    yield f"GET {model}/add/", ANY_ADMIN if add else NEVER
+    yield f"POST {model}/add/", ADMIN | NOT_A_CHOICE if add else NEVER, add or {}
+    yield f"GET {model}/{row}/", ANY_ADMIN  # only redirects
+    yield f"GET {model}/{row}/change/", sees
+    yield f"POST {model}/{row}/change/", offered[bool(change)], change or {}
+    yield f"GET {model}/{row}/delete/", offered[delete]
+    yield f"POST {model}/{row}/delete/", offered[delete]
+    yield f"GET {model}/{row}/history/", sees if history else refused(sees, 404)
+    yield from (action(model, name, row) for name in actions)
+
+
+def action(model, name, row, access=ADMIN):
+    return f"POST {model}/", access, {"action": name, "index": 0, "_selected_action": row}
+
+
+ADMIN_SITE = [
+    ("GET ", ANY_ADMIN),
+    ("GET zones/", ANY_ADMIN),
+    ("GET jsi18n/", ANY_ADMIN),
+    ("GET login/", MEMBER),  # only redirects
+    *section(
+        "zones/zone",
+        "{leaf_id}",
+        add={"key": "new", "name": "New", "parent": "{zone}"},
+        change={"name": "New", "parent": "{zone}"},
+        delete=True,
+    ),
+    *section("zones/user", "{member}", add=GRANT, actions=["new_link", "deactivate"]),
+    action("zones/user", "reactivate", "{deactivated}", ROOTS_ROW),
+    *section("zones/grant", "{grant}", add=GRANT, change={"role": "editor"}, delete=True),
+    *section(
+        "zones/agent",
+        "{agent}",
+        add={"name": "new", "zone": "{zone}"},
+        change={"zone": "web"},
+        actions=["new_token", "revoke"],
+    ),
+    *section("zones/token", "{token}", add={"zone": "{zone}", "days": 1}, history=False, actions=["revoke"]),
+    *section("zones/auditentry", "{audit_entry}", history=False),
+    *section(
+        "zones/organization", "{organization}", change=SETTINGS, lists=ROOTS_ROW | {"outsider": IN}, sees=ROOTS_ROW
+    ),
+    ("POST zones/organization/", ROOTS_ROW | {"outsider": IN}, SETTINGS),
+    *section("learning/proposal", "{proposal}", history=False, actions=["accept", "dismiss"]),
+    action("learning/proposal", "undo", "{accepted}"),
+]
+
+BY_PREFIX = {"/api/v1/": API, "/": CONSOLE, "/admin/": ADMIN_SITE}
