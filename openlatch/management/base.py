@@ -2,7 +2,10 @@ import os
 import re
 import sys
 from argparse import ArgumentParser
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import TextIOWrapper
+from typing import Any, cast
 
 from django.conf import settings
 from django.core.management import call_command
@@ -16,6 +19,7 @@ from zones.errors import Refusal
 from zones.models import Organization, User, Zone
 from zones.tree import Tree
 
+MIGRATION_LOCK = 0x4F4C4D
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -45,6 +49,7 @@ class Command(BaseCommand):
             raise CommandError(f"The database cannot be used: {str(error).strip()}") from None
 
     def run_from_argv(self, argv: list[str]) -> None:
+        cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")  # whatever the locale, as the files are
         try:
             super().run_from_argv(argv)
         except KeyboardInterrupt:
@@ -55,7 +60,7 @@ class Command(BaseCommand):
 
     def prepare_database(self) -> None:
         """PostgreSQL is shared between machines, so its operator decides when to migrate."""
-        with FileLock(settings.OPENLATCH_HOME / "migrate.lock"):
+        with _alone():
             executor = MigrationExecutor(connection)
             if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 return
@@ -90,6 +95,21 @@ class Command(BaseCommand):
         if member := members.filter(email=plain(email).strip().lower(), is_active=True).first():
             return member
         raise CommandError(f"{email} is not an active member. Add members with `openlatch apply` or in the admin.")
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    """The server, the workers and the schedule may all start at once on an empty database, on several machines."""
+    if connection.vendor == "sqlite":
+        with FileLock(settings.OPENLATCH_HOME / "migrate.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])
 
 
 def plain(text: str) -> str:

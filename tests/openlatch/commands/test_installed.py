@@ -12,6 +12,7 @@ from tests.world import shell
 def test_commands_set_up_the_database_and_keep_errors_apart(tmp_path):
     def openlatch(*arguments, stdin=b""):
         environment = {"PATH": os.environ["PATH"], "OPENLATCH_HOME": str(tmp_path / "home")}
+        environment |= {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
         command = [BIN / "openlatch", *arguments]
         return subprocess.run(command, env=environment, cwd=tmp_path, input=stdin, capture_output=True, timeout=300)
 
@@ -24,3 +25,7 @@ def test_commands_set_up_the_database_and_keep_errors_apart(tmp_path):
 
     explained = openlatch("explain", stdin=lines([call]))
     assert (explained.returncode, explained.stderr, json.loads(explained.stdout)["outcome"]) == (0, b"", "ask")
+
+    (tmp_path / "renamed.yaml").write_text("organization: {key: default, name: Bücher}", encoding="utf-8")
+    assert "Bücher" in openlatch("apply", "renamed.yaml").stdout.decode()
+    assert "name: Bücher" in openlatch("export").stdout.decode()
