@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PORT ?= 8000
 
-.PHONY: demo test lint
+.PHONY: demo test lint bench
 
 demo: .venv/.product
 	$(BIN)/openlatch demo --port $(PORT)
@@ -16,6 +16,10 @@ lint: .venv/.tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	DJANGO_SETTINGS_MODULE=tests.settings $(BIN)/python manage.py makemigrations --check --dry-run
+
+bench: .venv/.tools
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[bench]'
+	env -u PYTHONDONTWRITEBYTECODE $(BIN)/python -m tests.benchmarks $(ARGS)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "OpenLatch needs Python 3.11 or later: make PYTHON=...")'
