@@ -64,7 +64,9 @@ setInterval(() => {
   for (const clock of all("[data-seconds-left]")) {
     clock.dataset.until ??= Date.now() + clock.dataset.secondsLeft * 1000 - 1000;
     const left = Math.round((clock.dataset.until - Date.now()) / 1000);
-    clock.textContent = left > 0 ? `${Math.floor(left / 60)} min ${left % 60} s left` : "Timed out";
+    const minutes = Math.floor(left / 60);
+    const shown = minutes < 60 ? `${minutes} min ${left % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+    clock.textContent = left > 0 ? `${shown} left` : "Timed out";
   }
 }, 1000);
 

@@ -68,7 +68,7 @@ class Agents(Section):
 
     @admin.display(description="Last contact", ordering="last_contact")
     def contact(self, agent: Agent) -> str:
-        return when(agent.last_contact) or "Never"
+        return when(agent.last_contact) or "No contact yet"
 
     @admin.action(description="New token")
     def new_token(self, request: HttpRequest, agents: QuerySet[Agent]) -> HttpResponse:

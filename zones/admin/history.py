@@ -21,6 +21,7 @@ from zones.roles import Role
 from zones.templatetags.console import as_json, when
 
 MOST_ROWS = 20
+ABOUT = {f"{name}.": "AIP" if name == "aip" else name for name in SUBJECTS}
 
 
 @admin.register(AuditEntry, site=site)
@@ -29,7 +30,7 @@ class History(Section):
     about = "Every write, with each row before and after it. To go back, make the change again or undo its proposal."
     list_display = ["action", "subject", "zone", "actor", "time"]
     facts = ("actor", "zone", "time")
-    list_filter = [by_zone("zone"), by_field("about", {f"{name}.": name for name in SUBJECTS}, "action__startswith")]
+    list_filter = [by_zone("zone"), by_field("about", ABOUT, "action__startswith")]
     search_fields = ["object", "actor"]
     ordering = ["-at", "-pk"]
     sortable_by = ()
@@ -61,7 +62,7 @@ def _described(record: Any) -> dict[str, Any]:
     earlier = type(record).objects.filter(**{key: getattr(record, key)}, pk__lt=record.pk).order_by("-pk").first()
     before, after = {"+": (None, record), "~": (earlier, record), "-": (record, None)}[record.history_type]
     fields = [
-        (field.verbose_name, _shown(before, field), _shown(after, field))
+        ("AIP" if field.name == "aip" else field.verbose_name, _shown(before, field), _shown(after, field))
         for field in record.tracked_fields
         if field.name not in ("id", "organization")
         and getattr(before, field.attname, None) != getattr(after, field.attname, None)

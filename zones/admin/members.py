@@ -112,7 +112,7 @@ class Members(Section):
 
     @admin.display(description="Last sign-in", ordering="last_login")
     def signed_in(self, member: User) -> str:
-        return when(member.last_login) or "Never"
+        return when(member.last_login) or "No sign-in yet"
 
     @admin.action(description="New sign-in link")
     def new_link(self, request: HttpRequest, members: QuerySet[User]) -> HttpResponse:
@@ -158,4 +158,4 @@ class Roles(Section):
 
     @admin.display(description="Role")
     def role_name(self, grant: Grant) -> str:
-        return badge(grant.role)
+        return grant.permission.name

@@ -56,7 +56,7 @@ class Tokens(Section):
 
     @admin.display(ordering="expires_at")
     def expires(self, token: Token) -> str:
-        return when(token.expires_at) or "Never"
+        return when(token.expires_at) or "No expiry"
 
     @admin.action(description="Revoke")
     def revoke(self, request: HttpRequest, tokens: QuerySet[Token]) -> HttpResponse:
