@@ -3,9 +3,10 @@
 import re
 from bisect import bisect
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from policies.engine.effects import REDACTED
-from policies.engine.redaction.entropy import random_spans
+from policies.engine.redaction.entropy import MIN_LENGTH, random_spans
 from policies.engine.redaction.patterns import FORMATS, LEADS, NAME_ENDING, NAME_HINTS
 
 Span = tuple[int, int]
@@ -16,7 +17,14 @@ WORD_BREAK = "\x1f"
 _ROUNDS = 5
 _FORMAT_HINTS = [(hint, pattern) for hints, pattern in FORMATS.items() for hint in hints.split()]
 _LEAD_HINTS = [(hint, pattern) for hints, pattern in LEADS.items() for hint in hints.split()]
-_ANY_HINT = re.compile("|".join(map(re.escape, " ".join([*FORMATS, *LEADS, *NAME_HINTS]).split())))
+_HINTS = sorted(" ".join([*FORMATS, *LEADS, *NAME_HINTS]).split())
+# Grouped by first letter, which halves the time that `re` takes over them.
+_ANY_HINT = re.compile(
+    "|".join(
+        f"{re.escape(first)}(?:{'|'.join(re.escape(hint[1:]) for hint in hints)})"
+        for first, hints in groupby(_HINTS, lambda hint: hint[0])
+    )
+)
 _NAMED = NAME_ENDING + r"""(?:\\?["'](?= *+[:=]))?(?P<joint>[ \t]{0,8}(?::=|=>|[:=](?![=:]))[ \t]{0,8}|[ \x1f])"""
 _SCHEME = r"(?i)(?:bearer|basic|token|digest|negotiate|apikey|bot) +"
 _VALUE = (
@@ -51,7 +59,7 @@ def is_secret_name(name: str) -> bool:
 def secret_spans(text: str) -> list[Span]:
     """Where the secrets are. Spans may overlap."""
     lowered = text.lower()
-    spans = list(random_spans(text))
+    spans = list(random_spans(text)) if len(text) >= MIN_LENGTH else []
     if _ANY_HINT.search(lowered):
         for pattern in {pattern for hint, pattern in _FORMAT_HINTS if hint in lowered}:
             spans += [found.span(1) for found in re.finditer(pattern, text)]
@@ -59,7 +67,7 @@ def secret_spans(text: str) -> list[Span]:
             spans += _led_values(pattern, text)
         if any(hint in lowered for hint in NAME_HINTS):
             spans += _named_values(text)
-    return [(start, end) for start, end in spans if text[start:end].replace(REDACTED, "").strip("\0 ")]
+    return spans and [(start, end) for start, end in spans if text[start:end].replace(REDACTED, "").strip("\0 ")]
 
 
 def rewrite(text: str, edits: Iterable[tuple[int, int, str]]) -> str:

@@ -61,6 +61,7 @@ LEADS = {
 # How the name of a password-like variable, flag, header or key ends.
 NAME_HINTS = ("pass", "pw", "secret", "token", "key", "auth", "credential", "cookie", "_pat")
 NAME_ENDING = (
+    r"(?=[-_ACELMPSTacelmpst])"  # how those below begin, which rules out most places at a third of the cost
     r"(?:(?i:pass(?:word|wd|phrase|code)|secret|token|credentials?|authorization|cookie|secret_key_base"
     r"|(?:api|access|secret|private|account|signing|encryption|master|license|auth|app|subscription)[_.-]?key"
     r"|[_-]pwd?|[_-]pass|[_-]auth|_pat)|_KEY|(?<!BY)(?<!COM)PASS(?==)|(?<![A-Za-z])(?:AUTH|[Pp]wd|pass|auth)(?==)"

@@ -35,7 +35,7 @@ class Arguments:
             self.uses = [(roles.get(role, role), value) for role, value in self.uses]
 
     def values(self, role: str) -> list[Text]:
-        return [value for used, value in self.uses if used == role]
+        return [value for used, value in self.uses if used == role] if self.uses else []
 
     def _read(self) -> None:
         options = True
@@ -116,7 +116,7 @@ class Arguments:
 
     def _assign_operands(self) -> None:
         """One role may be starred. It takes what the roles before and after it leave."""
-        if not self.pattern:
+        if not self.pattern or not (self._operands or "?" in "".join(self.pattern)):
             return
         roles = [role for role in self.pattern if role not in _TAKES_THE_REST]
         if roles[:1] == ["code"]:

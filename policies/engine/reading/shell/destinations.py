@@ -16,8 +16,6 @@ def touched_by(arguments: Arguments, environment: Mapping[str, str], workspace: 
         return [effect for role, value in uses if role in ROLES for effect in ROLES[role](value, workspace, folder)]
 
     program = arguments.program
-    if not (arguments.uses or program.reaches or arguments.root.environment):
-        return []
     effects = use(arguments.uses)
     if arguments.rest_role == "tool" and not arguments.values(program.installs):
         effects += use([(program.installs, arguments.rest[0])])

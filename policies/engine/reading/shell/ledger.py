@@ -67,6 +67,8 @@ class Ledger:
         return secret
 
     def effects(self) -> list[Effect]:
+        if len(self.groups) == 1 == len(self.groups[0]):
+            return self.groups[0]
         groups = dict.fromkeys(tuple(dict.fromkeys(tuple(e.items()) for e in group)) for group in self.groups)
         effects = [dict(items) for group in groups for items in group]
         if len(effects) > MAX_EFFECTS:

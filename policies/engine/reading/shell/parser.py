@@ -9,7 +9,7 @@ from policies.engine.reading.shell.syntax import Block, Chain, Command, Node, Pa
 ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)(\[[^\]]*\])?(\+?)=")
 
 _BLANKS = re.compile(r"(?:[ \t]+|\\\n)*(#.*)?")
-_PLAIN_WORD = re.compile(r"""([^ \t\n|&;()<>'"\\$`]++)(?: +|\Z)""")
+_PLAIN_WORD = re.compile(r"""(?!#)([^ \t\n|&;()<>'"\\$`]++)(?: +|\Z)""")
 _TOKEN = re.compile(r"(?:[a-z]+|[{}!]|\[\[|\]\])(?=(?:\\\n)*+(?:[ \t\n;&|()<>]|\Z))")
 _REDIRECT = re.compile(r"(\d*|\{\w+\})(<<<|<<-?|&>>?|>>|[<>]&|<>|>\||[<>](?!\())")
 _CLOSERS = frozenset({"then", "elif", "else", "fi", "do", "done", "esac", "}"})
@@ -123,9 +123,7 @@ class Parser(Lexer):
     def _simple(self) -> Node:
         command = Command([], [], [])
         while (char := self._peek()) not in "\n;|)":
-            if command.words and (plain := _PLAIN_WORD.match(self.source, self.at)):  # most words, read quickly
-                command.words.append([Part("literal", plain[1], self.at, plain.end(1), False)])
-                self.at = plain.end()
+            if self._plain_words(command.words):
                 continue
             if char in "<>&{0123456789" and self._redirect(command.redirects):
                 continue
@@ -139,6 +137,15 @@ class Parser(Lexer):
         if not any(command):
             raise Unreadable
         return command
+
+    def _plain_words(self, words: list[Word]) -> bool:
+        """Most words have no quote, expansion or comment, and are read here at less cost."""
+        start = at = self.at
+        while (plain := _PLAIN_WORD.match(self.source, at)) and (words or "=" not in plain[1]):
+            words.append([Part("literal", plain[1], at, plain.end(1), False, ())])
+            at = plain.end()
+        self.at = at
+        return at > start
 
     def _redirect(self, redirects: list[Redirect]) -> bool:
         if not (found := _REDIRECT.match(self.source, self.at)):

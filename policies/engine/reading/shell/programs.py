@@ -50,8 +50,10 @@ class Launcher:
         for target in arguments.values("cd"):
             folder = workspace.resolve(target, folder)
         self.ledger.spend(0, len(words) * len(folder))
-        self.ledger.add(group, touched_by(arguments, scope.environment() | assigned, workspace, folder))
-        self.ledger.add(group, self._drop_content(arguments, folder, streams))
+        if arguments.uses or arguments.program.reaches or program.environment:
+            self.ledger.add(group, touched_by(arguments, scope.environment() | assigned, workspace, folder))
+        if arguments.program.special:
+            self.ledger.add(group, self._drop_content(arguments, folder, streams))
         builtins.apply(words, scope, workspace)
 
         if inner_commands or _may_read_script(arguments) or arguments.rest_role or arguments.values("script"):

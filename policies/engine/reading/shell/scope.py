@@ -22,8 +22,9 @@ class Scope:
         self.arguments: list[Text] | None = None  # $1, $2…
 
     def copy(self) -> "Scope":
-        twin = Scope(self.folder)
-        twin.previous, twin.exported, twin.arguments = self.previous, self.exported, self.arguments
+        twin = Scope.__new__(Scope)
+        twin.folder, twin.previous = self.folder, self.previous
+        twin.exported, twin.arguments = self.exported, self.arguments
         twin.variables = self.variables.copy()
         return twin
 
