@@ -80,11 +80,7 @@ class Record(Call):
     refused_by_user: bool = False
 
 
-_CALL, _RECORD = TypeAdapter(Call), TypeAdapter(Record)
-
-
-def parse_call(given: object) -> Call:
-    return parse(_CALL, given)
+_RECORD = TypeAdapter(Record)
 
 
 def parse_record(given: object) -> Record:
