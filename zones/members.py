@@ -1,7 +1,10 @@
 """Members and their roles."""
 
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import Permission
+from django.contrib.sessions.models import Session
 from django.db import transaction
+from django.utils import timezone
 
 from zones.access import Access
 from zones.audit.recording import audited
@@ -46,6 +49,7 @@ def set_active(by: Actor, member: User, active: bool) -> None:
         member.save()
     if not active:
         _keep_an_admin(by, zone)
+        _end_access(member)
 
 
 @transaction.atomic
@@ -87,6 +91,14 @@ def _member(organization_id: int, email: str) -> User:
     validate(member)
     member.save()
     return member
+
+
+def _end_access(member: User) -> None:
+    """An inactive member is refused anyway. This keeps a lost laptop from working again when they are reactivated."""
+    member.tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
+    for session in Session.objects.filter(expire_date__gt=timezone.now()):
+        if session.get_decoded().get(SESSION_KEY) == str(member.pk):
+            session.delete()
 
 
 def _keep_an_admin(by: Actor, zone: Zone) -> None:
