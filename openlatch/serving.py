@@ -5,6 +5,8 @@ import os
 import shutil
 import socket
 import tempfile
+import time
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -17,6 +19,7 @@ from openlatch import scheduler
 
 DEFAULT_PORT = 8000
 THREADS = 8
+DISCARD_BYTES, DISCARD_SECONDS = 64 * 2**20, 5
 
 
 class DjangosLogging(Logger):
@@ -24,6 +27,19 @@ class DjangosLogging(Logger):
         self.loglevel = logging.WARNING
         self.error_log.setLevel(self.loglevel)
         self.error_log.propagate = True
+
+
+def _discard_unread_body(worker: Any, request: Any, environ: dict[str, Any], response: Any) -> None:
+    """Many clients read the reply only after sending, so hanging up on them would hide a refusal that has gone out."""
+    if not response or (response.status_code or 0) < 400:
+        return
+    client, deadline, left = environ["gunicorn.socket"], time.monotonic() + DISCARD_SECONDS, DISCARD_BYTES
+    with suppress(OSError):
+        while left > 0 and (seconds := deadline - time.monotonic()) > 0:
+            client.settimeout(seconds)
+            if not (chunk := request.body.read(2**16)):
+                break
+            left -= len(chunk)
 
 
 class Server(BaseApplication):
@@ -36,6 +52,7 @@ class Server(BaseApplication):
             "preload_app": True,
             "graceful_timeout": 5,
             "logger_class": DjangosLogging,
+            "post_request": _discard_unread_body,
             "control_socket_disable": True,
         }
         if not settings.REDIS_URL:

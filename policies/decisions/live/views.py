@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from django.utils.http import parse_etags
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework.exceptions import APIException, AuthenticationFailed, NotAuthenticated, PermissionDenied
+from rest_framework.exceptions import APIException, AuthenticationFailed, NotAuthenticated, PermissionDenied, Throttled
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -74,7 +74,7 @@ class ClaudeCodeHook(AgentView):
             or self.request.method != "POST"
         ):
             return super().handle_exception(error)
-        if isinstance(error, TooLarge):
+        if isinstance(error, TooLarge | Throttled):
             for _ in range(MAX_DISCARDED_MIB):
                 self.request.read(2**20)
         if isinstance(error, Refusal | APIException | BadPayload):

@@ -96,6 +96,15 @@ def test_records_stay_until_a_receipt_accounts_for_them(governed, relay, receipt
     assert len(spool.waiting(governed.state)) == 2
 
 
+def test_records_wait_out_the_rate_limit(governed, relay, zone):
+    fill_spool(governed, 2)
+    relay.meddle = lambda path, body, forward: (429, b'{"detail": "Too fast."}', {"Retry-After": 1})
+    assert "answered 429: Too fast." in governed.run("sync", status=1)
+    relay.meddle = None
+    governed.run("sync")
+    assert (len(zone.decisions()), spool.refused(governed.state)) == (2, [])
+
+
 def test_bad_records_jam_nothing_and_are_kept(governed, relay, zone):
     Path(governed.state.path(SPOOL)).mkdir()
     Path(governed.state.path(SPOOL, f"0{spool.SUFFIX}")).write_text('{"id": ')
