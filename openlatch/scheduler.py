@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from importlib import import_module
 
 from django.conf import settings
 from django.db import connections
@@ -19,7 +20,8 @@ def start() -> None:
 
 def run_jobs(stopping: threading.Event) -> None:
     """Each job has a thread, so that a long build delays no delivery."""
-    app.loader.import_default_modules()
+    for job in settings.CELERY_BEAT_SCHEDULE.values():
+        import_module(job["task"].rpartition(".")[0])
     threads = [
         threading.Thread(target=_repeat, args=(job["task"], job["schedule"], stopping), name=name, daemon=True)
         for name, job in settings.CELERY_BEAT_SCHEDULE.items()
