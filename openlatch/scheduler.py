@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from importlib import import_module
+from typing import Any
 
 from django.conf import settings
 from django.db import connections
@@ -20,11 +21,12 @@ def start() -> None:
 
 def run_jobs(stopping: threading.Event) -> None:
     """Each job has a thread, so that a long build delays no delivery."""
-    for job in settings.CELERY_BEAT_SCHEDULE.values():
+    jobs: dict[str, Any] = settings.CELERY_BEAT_SCHEDULE
+    for job in jobs.values():
         import_module(job["task"].rpartition(".")[0])
     threads = [
         threading.Thread(target=_repeat, args=(job["task"], job["schedule"], stopping), name=name, daemon=True)
-        for name, job in settings.CELERY_BEAT_SCHEDULE.items()
+        for name, job in jobs.items()
     ]
     for thread in threads:
         thread.start()

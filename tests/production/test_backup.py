@@ -87,6 +87,6 @@ def test_a_backup_replaces_nothing_and_a_failed_one_leaves_nothing(tmp_path):
     (server.folder / "openlatch.sqlite3").write_text("not a database" * 100)
     with pytest.raises(AssertionError, match="exists already"):
         server.run("backup", tmp_path)
-    with pytest.raises(AssertionError, match="Cannot back up .* not a database"):
+    with pytest.raises(AssertionError, match=r"Cannot back up .* not a database"):
         server.run("backup", backups / "second")
     assert list(backups.iterdir()) == []

@@ -1,0 +1,73 @@
+"""The operator's variables, read by the installed command."""
+
+import os
+import re
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from tests.servers import BIN
+
+ROOT = Path(__file__).parents[2]
+HTTPS = {"OPENLATCH_URL": "https://openlatch.example.com"}
+OIDC = {"OIDC_ISSUER": "https://id.example.com", "OIDC_CLIENT_ID": "openlatch", "OIDC_CLIENT_SECRET": "hush-hush"}
+
+
+@pytest.fixture
+def openlatch(tmp_path):
+    def run(*arguments, **variables):
+        environment = {"PATH": os.environ["PATH"], "OPENLATCH_HOME": str(tmp_path / "home"), **variables}
+        return subprocess.run([BIN / "openlatch", *arguments], env=environment, capture_output=True, text=True)
+
+    return run
+
+
+def test_the_deployment_checks_pass_behind_https(openlatch):
+    done = openlatch("check", "--deploy", "--fail-level", "WARNING", **HTTPS, **OIDC)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_the_generated_key_is_private_and_kept(openlatch, tmp_path):
+    key = tmp_path / "home" / "secret-key"
+    openlatch("--version")
+    first = key.read_text()
+    openlatch("--version")
+    assert (key.read_text(), len(first)) == (first, 64)
+    assert (key.stat().st_mode & 0o777, key.parent.stat().st_mode & 0o777) == (0o600, 0o700)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "others"),
+    [
+        ("OPENLATCH_URL", "openlatch.example.com", {}),
+        ("OPENLATCH_URL", "https://example.com/openlatch", {}),
+        ("OPENLATCH_RATE_LIMIT", "lots", {}),
+        ("OPENLATCH_LOG_FORMAT", "xml", {}),
+        ("OPENLATCH_HOME", f"{__file__}/home", {}),
+        ("DATABASE_URL", "mysql://me:hush-hush@db.example.com/openlatch", {}),
+        ("REDIS_URL", "redis://:hush-hush@redis.example.com:port", {}),
+        ("OIDC_ISSUER", "http://id.example.com", OIDC),
+        ("OIDC_CLIENT_ID", "", OIDC),
+        ("OIDC_ONLY", "true", {}),
+    ],
+)
+def test_a_wrong_variable_is_named_in_one_line(openlatch, name, value, others):
+    done = openlatch("--version", **others | {name: value})
+    [line] = done.stderr.splitlines()
+    assert (done.returncode, name in line, "hush-hush" in line) == (1, True, False)
+
+
+def test_every_variable_is_documented():
+    source = "".join((ROOT / "openlatch" / name).read_text() for name in ("settings.py", "environment.py", "home.py"))
+    read = set(re.findall(r'"((?:OPENLATCH|OIDC|EMAIL|REDIS|DATABASE)_[A-Z_]+)"', source))
+    assert read == set(re.findall(r"^\| `([A-Z_]+)` \|", (ROOT / "docs" / "settings.md").read_text(), re.MULTILINE))
+
+
+def test_two_machines_may_start_at_once_on_an_empty_database(openlatch, database_url, tmp_path):
+    def start(machine):
+        return openlatch("export", DATABASE_URL=database_url, OPENLATCH_HOME=str(tmp_path / machine)).stderr
+
+    with ThreadPoolExecutor() as pool:
+        assert ["There is no organization yet" in errors for errors in pool.map(start, "ab")] == [True, True]
