@@ -29,6 +29,13 @@ ROOT, ROOT_ALONE = on_root(), on_root() | {"outsider": 404}
 CALL = {"id": "new", "tool": "Bash", "input": {"command": "curl https://new.example.org"}}
 ENTRY = {"table": "good-hosts", "value": "new.example.org"}
 TABLE = {"name": "new", "field": "host"}
+POLICY = {
+    "key": "new",
+    "sentence": "New.",
+    "when": {"command": {"regex": "a"}, "host": ["example.org"]},
+    "verdict": "ask",
+}
+POLICY["tests"] = [{"tool": "Bash", "input": {"command": "a"}, "cwd": "/srv", "expect": "allow"}]
 REVISION = {"revision": "{revision}"}
 
 API = [
@@ -89,7 +96,7 @@ API = [
     ("POST aips/{aip}/policies/why/revoke/", EDITS_POLICY),
     ("DELETE examples/{example}/", EDITOR),
     ("GET aips/{aip}/draft/", EDITS_POLICY),
-    ("PUT aips/{aip}/draft/", EDITS_POLICY, REVISION | {"policies": []}),
+    ("PUT aips/{aip}/draft/", EDITS_POLICY, REVISION | {"policies": [POLICY]}),
     ("GET aips/{aip}/draft/what-if/", EDITS_POLICY),
     ("POST aips/{aip}/draft/fix/", EDITS_POLICY, REVISION | {"fix": "{fix}"}),
     ("POST aips/{aip}/draft/discard/", EDITS_POLICY, REVISION),
@@ -126,6 +133,7 @@ API = [
     ("PATCH notifications/settings/", MEMBER, {"email": False}),
 ]
 
+CREDENTIALS = {"username": "record-of-lab@example.com", "password": PASSWORD, "organization": "corp"}
 # A form shows a zone that is not on offer as a wrong choice, on a page with status 200.
 NOT_A_CHOICE = dict.fromkeys(STRANGERS, 200)
 
@@ -142,7 +150,7 @@ CONSOLE = [
     (
         "POST sign-in/",
         EVERYONE,
-        {"username": "record-of-lab@example.com", "password": PASSWORD, "organization": "corp"},
+        CREDENTIALS,
     ),
     ("GET sign-in/{link}/", EVERYONE),
     ("POST sign-in/{link}/", EVERYONE),
