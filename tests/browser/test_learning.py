@@ -1,0 +1,82 @@
+from uuid import uuid4
+
+import pytest
+from playwright.sync_api import expect
+
+MIGRATION = "alembic upgrade head  # openlatch: environment=development"
+
+
+def verdict_on(command):
+    def settled(demo):
+        decide, call = demo.agent("storefront"), {"capabilities": ["decisive"], "session": uuid4().hex}
+        verdicts = (decide(command, **call)["verdict"] for _ in range(3))  # an agent retries when asked to declare
+        return next(verdict for verdict in verdicts if verdict != "declare")
+
+    return settled
+
+
+def examples(demo):
+    return len(demo.api("GET", "aips/network/policies/known-hosts/")["examples"])
+
+
+# The card's name, a reading of what is in force, and that reading before and after accepting.
+KINDS = {
+    "start_enforcing": ("Start enforcing", verdict_on("git reset --hard"), "allow", "ask"),
+    "add_to_dictionary": ("Add status.example.net", verdict_on("curl https://status.example.net"), "ask", "allow"),
+    "skip_repeat_approvals": ("Skip repeat approvals", verdict_on(MIGRATION), "ask", "allow"),
+    "keep_as_example": ("Keep “curl -sL", examples, 0, 1),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_accept_and_undo_take_one_click_each(demo, kind):
+    name, in_force, before, after = KINDS[kind]
+    page = demo.open("/learning/", "editor")
+    card, count = page.get_by_role("article", name=name), page.locator("#count-learning")
+    open_before = int(count.inner_text())
+    assert in_force(demo) == before
+
+    card.get_by_role("button", name="Accept").click()
+    expect(card).to_contain_text("Accepted by editor@example.com")
+    expect(count).to_have_text(str(open_before - 1))
+    expect(card.get_by_role("button", name="Undo")).to_be_focused()
+    assert in_force(demo) == after
+
+    card.get_by_role("button", name="Undo").click()
+    expect(card).to_contain_text("Undone by editor@example.com")
+    expect(card.get_by_role("button")).to_have_count(0)
+    assert in_force(demo) == before
+
+
+def test_dismissing_each_kind_changes_nothing_and_is_for_good(demo):
+    page, dismissed = demo.open("/learning/", "editor"), []
+    for name, in_force, before, _ in KINDS.values():
+        card = page.get_by_role("article", name=name)
+        dismissed.append(card.get_attribute("aria-label"))
+        card.get_by_role("button", name="Dismiss").click()
+        expect(card).to_contain_text("Dismissed by editor@example.com")
+        assert in_force(demo) == before
+    page.get_by_role("button", name="Run now").click()
+    expect(page.get_by_text("The run finished")).to_be_visible()
+    for name in dismissed:
+        expect(page.get_by_role("article", name=name)).to_have_count(0)
+    page.get_by_role("link", name="History").click()
+    page.get_by_label("Kind").select_option("Start enforcing")
+    expect(page.locator("tbody tr")).to_have_count(1)
+    expect(page.locator("tbody tr")).to_contain_text("Dismissed")
+
+
+def test_a_stale_click_says_what_moved(demo):
+    page = demo.open("/learning/", "editor")
+    decision = demo.agent("storefront")("curl https://status.example.net")
+    demo.api("POST", f"decisions/{decision['id']}/answer/", {"verdict": "block"})
+    [other] = demo.rows("proposals/?status=open&kind=start_enforcing")
+    demo.api("POST", f"proposals/{other['id']}/dismiss/")
+
+    for name, why in [("Add status", "withdrawn: one reviewer"), ("Start enforcing", "already dismissed by admin@")]:
+        card = page.get_by_role("article", name=name)
+        card.get_by_role("button", name="Accept").click()
+        expect(card.get_by_role("alert")).to_contain_text(why)
+        expect(card.get_by_role("button")).to_have_count(0)
+    page.get_by_role("link", name="History").click()
+    expect(page.get_by_role("row", name="Add status.example.net")).to_contain_text("withdrawn: one reviewer")
