@@ -1,0 +1,1 @@
+from tests.learning.conftest import configured, org  # noqa: F401
