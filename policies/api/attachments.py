@@ -1,4 +1,5 @@
 from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -6,6 +7,7 @@ from rest_framework.response import Response
 from policies.attachments import set_mode
 from policies.engine.rules import MODES
 from policies.models import AIP
+from policies.snapshot import load_snapshot
 from zones.api.views import PersonView
 
 
@@ -14,9 +16,28 @@ class ModeSerializer(serializers.Serializer):
     effective_mode = serializers.ChoiceField(MODES, read_only=True, help_text="The strictest from here to the root.")
 
 
+class ZoneModeSerializer(ModeSerializer):
+    zone = serializers.CharField()
+
+
 class Attachments(PersonView):
     queryset = AIP.objects.all()
     serializer_class = ModeSerializer
+
+    @extend_schema(responses=ZoneModeSerializer(many=True))
+    def list(self, request: Request, aip: str) -> Response:
+        """The AIP's mode in each of your zones that it can apply in, each parent before its children."""
+        home, today = self._aip().zone_id, load_snapshot(self.user.organization_id)
+        rows = [
+            {
+                "zone": zone.key,
+                "mode": today.modes.get((aip, zone.pk), "off"),
+                "effective_mode": today.mode(aip, zone.pk),
+            }
+            for zone in self.user.access.zones()
+            if home in zone.tree_path
+        ]
+        return self.many(rows, ZoneModeSerializer)
 
     def retrieve(self, request: Request, zone: str, aip: str) -> Response:
         covering = self._aip().attachments.filter(zone__in=self.zone.tree_path)

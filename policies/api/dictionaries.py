@@ -1,3 +1,4 @@
+import django_filters
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -43,18 +44,24 @@ class Tables(PersonView):
         return Response(status=204)
 
 
+class EntryFilter(django_filters.FilterSet):
+    table = django_filters.CharFilter("table__name")
+    search = django_filters.CharFilter("value", "icontains", label="A part of the value, in any case.")
+
+
 class Dictionary(PersonView):
     queryset = Entry.objects.select_related("table", "zone")
     serializer_class = EntrySerializer
+    filterset_class = EntryFilter
 
     def list(self, request: Request, zone: str) -> Response:
         """The zone's own entries."""
-        return self.many(self.get_queryset().filter(zone=self.zone))
+        return self.many(self.filter_queryset(self.get_queryset().filter(zone=self.zone)))
 
     @extend_schema(responses=EntrySerializer(many=True))
     def inherited(self, request: Request, zone: str) -> Response:
         """The entries of the zones above."""
-        return self.many(self.get_queryset().filter(zone__in=self.zone.tree_path[:-1]))
+        return self.many(self.filter_queryset(self.get_queryset().filter(zone__in=self.zone.tree_path[:-1])))
 
     def create(self, request: Request, zone: str) -> Response:
         self.user.access.require(Role.EDITOR, self.zone)

@@ -14,6 +14,7 @@ urlpatterns = [
     path("starter-aips/", AIPs.as_view({"post": "starter"})),
     path("aips/", AIPs.as_view({"get": "list", "post": "create"})),
     path("aips/<slug:aip>/", AIPs.as_view({"get": "retrieve", "patch": "partial_update", "delete": "destroy"})),
+    path("aips/<slug:aip>/attachments/", Attachments.as_view({"get": "list"})),
     path("aips/<slug:aip>/versions/", Versions.as_view({"get": "list"})),
     path("aips/<slug:aip>/versions/<int:number>/", Versions.as_view({"get": "retrieve"})),
     path("aips/<slug:aip>/versions/<int:number>/differences/", Versions.as_view({"get": "differences"})),

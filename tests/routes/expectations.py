@@ -56,6 +56,7 @@ API = [
     ("GET decisions/", MEMBER),
     ("GET decisions/?zone=product", MEMBER),
     ("GET decisions/{decision}/", VIEWER),
+    ("GET decisions/{decision}/lookups/", VIEWER),
     ("POST decisions/{decision}/answer/", REVIEWER, {"verdict": "allow"}),
     ("POST answers/", REVIEWER, {"verdict": "allow", "decisions": ["{decision}"]}),
     # Learning
@@ -87,6 +88,7 @@ API = [
     ("GET aips/{aip}/", READS_POLICY),
     ("PATCH aips/{aip}/", EDITS_POLICY, {"name": "New"}),
     ("DELETE aips/{aip}/", EDITS_POLICY),
+    ("GET aips/{aip}/attachments/", READS_POLICY),
     ("GET aips/{aip}/versions/", READS_POLICY),
     ("GET aips/{aip}/versions/1/", READS_POLICY),
     ("GET aips/{aip}/versions/1/differences/", READS_POLICY),
@@ -122,6 +124,7 @@ API = [
     ("PATCH members/{member}/", ADMINS_ALONE_SEE, {"active": False}),
     ("POST members/{member}/link/", ADMINS_ALONE_SEE),
     # One's own
+    ("GET account/", MEMBER),
     ("GET tokens/", MEMBER),
     ("POST tokens/", MEMBER),
     ("DELETE tokens/{token}/", ADMINS_ALONE_SEE),

@@ -1,6 +1,7 @@
 """Every route, as every kind of caller."""
 
 import pytest
+from django.test import Client
 from django.urls import get_resolver
 
 from tests.routes.access import IN, MACHINES
@@ -64,6 +65,18 @@ def test_a_method_with_no_expectation_does_nothing(visitor):
                 reply = visitor.call(line._replace(method=method), line.insider)
                 assert reply.status == 405 or lenient, (method, route)
                 assert not reply.written, (method, route)
+
+
+@pytest.mark.parametrize(("path", "status"), {"/health/": 200, "/ready/": 200, "/metrics": 401}.items())
+def test_the_operators_routes_treat_every_caller_alike(visitor, settings, path, status):
+    """Middleware answers these, so the walk does not find them."""
+    settings.OPENLATCH_METRICS_TOKEN = "the operator's own"
+    client = Client()
+    for caller, token in visitor.scene.tokens.items():
+        client.cookies.load({"sessionid": visitor.scene.sessions.get(caller, "")})
+        response = client.get(path, headers={"Authorization": f"Bearer {token}"})
+        assert response.status_code == status
+        assert not [mark for mark in marks_hidden_from(None) if mark in response.text]
 
 
 @pytest.mark.parametrize("path", ["/audit/export.csv", "/api/v1/audit/?limit=500"])

@@ -34,6 +34,21 @@ class LinkSerializer(serializers.Serializer):
     url = serializers.URLField()
 
 
+class AccountSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    email = serializers.EmailField()
+    roles = GrantSerializer(source="grant_set", many=True)
+
+
+class Account(PersonView):
+    """Whose token this is, and the roles granted to them."""
+
+    serializer_class = AccountSerializer
+
+    def retrieve(self, request: Request) -> Response:
+        return self.one(self.user)
+
+
 class Roles(PersonView):
     """The roles granted on a zone itself. Granting one to an unknown email adds a member."""
 

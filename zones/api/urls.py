@@ -1,6 +1,6 @@
 from django.urls import path
 
-from zones.api.members import Members, Roles
+from zones.api.members import Account, Members, Roles
 from zones.api.tokens import Tokens
 from zones.api.zones import OwnOrganization, Zones
 from zones.audit.api import Audit
@@ -16,6 +16,7 @@ urlpatterns = [
     path("members/", Members.as_view({"get": "list"})),
     path("members/<int:pk>/", Members.as_view({"patch": "partial_update"})),
     path("members/<int:pk>/link/", Members.as_view({"post": "link"})),
+    path("account/", Account.as_view({"get": "retrieve"})),
     path("tokens/", Tokens.as_view({"get": "list", "post": "create"})),
     path("tokens/<int:pk>/", Tokens.as_view({"delete": "destroy"})),
     path("audit/", Audit.as_view({"get": "list"})),

@@ -4,8 +4,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from policies.decisions.answers import answer
-from policies.decisions.api.serializers import AnswerSerializer, DecisionSerializer, ManyAnswersSerializer
+from policies.decisions.api.serializers import (
+    AnswerSerializer,
+    DecisionSerializer,
+    LookupSerializer,
+    ManyAnswersSerializer,
+)
 from policies.decisions.filters import DecisionFilter
+from policies.decisions.lookups import lookups_of
 from policies.decisions.models import Decision
 from zones.api.views import PersonView
 from zones.errors import NotFound
@@ -16,6 +22,11 @@ class Decisions(ListModelMixin, RetrieveModelMixin, PersonView):
     serializer_class = DecisionSerializer
     filterset_class = DecisionFilter
     newest_by = "at"
+
+    @extend_schema(responses=LookupSerializer(many=True), filters=False)
+    def lookups(self, request: Request, pk: int) -> Response:
+        """What the decision looked up in the dictionary, and what it found."""
+        return self.many(lookups_of(self.user, self.get_object()), LookupSerializer)
 
     @extend_schema(request=AnswerSerializer)
     def answer(self, request: Request, pk: int) -> Response:

@@ -1,5 +1,6 @@
 from rest_framework import serializers
 
+from policies.api.dictionaries import EntrySerializer
 from policies.decisions.answers import MAX_AT_ONCE, VERDICTS
 from policies.decisions.models import Answer, Decision
 from policies.engine.rules import RESULTS
@@ -40,6 +41,13 @@ class DecisionSerializer(serializers.ModelSerializer[Decision]):
             *("verdict", "outcome", "reason", "oldecisive", "answer", "effects", "findings"),
             *("imported", "refused_by_user", "hold_expires_at"),
         ]
+
+
+class LookupSerializer(serializers.Serializer):
+    table = serializers.CharField()
+    value = serializers.CharField()
+    matched = serializers.CharField(allow_null=True, help_text="The value itself, or the glob that took it.")
+    entry = EntrySerializer(allow_null=True, help_text="If the dictionary still has it.")
 
 
 class ChangedSerializer(serializers.Serializer):

@@ -6,6 +6,7 @@ from policies.decisions.api.what_if import WhatIf
 urlpatterns = [
     path("decisions/", Decisions.as_view({"get": "list"})),
     path("decisions/<int:pk>/", Decisions.as_view({"get": "retrieve"})),
+    path("decisions/<int:pk>/lookups/", Decisions.as_view({"get": "lookups"})),
     path("decisions/<int:pk>/answer/", Decisions.as_view({"post": "answer"})),
     path("answers/", Decisions.as_view({"post": "answer_many"})),
     path("aips/<slug:aip>/draft/what-if/", WhatIf.as_view({"get": "draft"})),
