@@ -10,6 +10,18 @@ from tests.world import World, configuration
 START = datetime(2026, 3, 18, 12, tzinfo=UTC)  # a Wednesday
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "database: uses Django's test database. It is set for you")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """`-m database` selects the tests that DATABASE_URL makes a difference to."""
+    for item in items:
+        if item.get_closest_marker("django_db") or "django_db_setup" in item.fixturenames:
+            item.add_marker("database")
+
+
 @pytest.fixture
 def corp(db):
     """The organization in organization.yaml."""
