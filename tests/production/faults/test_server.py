@@ -7,10 +7,12 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from http.client import HTTPException
 from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
 from policies.decisions.importing.importer import BATCH
+from tests.policies.decisions.live import test_under_load as on_sqlite_alone
 from tests.production.faults.installation import HURRIED, Installation
 from tests.servers import eventually
 from tests.world import shell
@@ -133,6 +135,20 @@ def test_a_server_killed_under_load_keeps_what_it_acknowledged_exactly_once(serv
     after_repeating = kept()
     assert after_repeating.keys() == sent.keys()
     assert after_the_kill.items() <= after_repeating.items()
+
+
+@on_postgresql
+@pytest.mark.parametrize(
+    "race",
+    [
+        on_sqlite_alone.test_parallel_retries_get_two_requests_one_hold_and_one_release,
+        on_sqlite_alone.test_the_same_call_or_upload_sent_many_times_at_once_is_stored_once,
+    ],
+)
+def test_agents_races_end_as_they_do_on_sqlite(server, race):
+    org = server.organization(hosts=0)
+    agent = org.post("zones/billing/agent-tokens/", {"name": "desk"}).body["token"]
+    race(SimpleNamespace(api=server.api, admin=org.admin, agent=agent))
 
 
 @on_postgresql
