@@ -1,4 +1,6 @@
 import re
+from collections.abc import Iterable
+from uuid import UUID
 
 from django import template
 from django.utils.html import escape, format_html
@@ -6,6 +8,8 @@ from django.utils.safestring import SafeString
 
 from learning.kinds import KINDS
 from learning.kinds.base import Kind
+from learning.models import Proposal
+from zones.models import AuditEntry, User
 
 register = template.Library()
 
@@ -24,3 +28,10 @@ def sentence(title: str) -> SafeString:
     if found := OBSERVED.fullmatch(title):
         return format_html('{}<code class="chip">{}</code>{}', *filter(None, found.groups()))
     return escape(title)
+
+
+@register.simple_tag
+def proposals_behind(entries: Iterable[AuditEntry], user: User) -> set[UUID]:
+    """Those that the user can open. An entry outlives its proposal, which may also belong to a zone above it."""
+    named = Proposal.objects.visible_to(user).filter(pk__in={entry.proposal for entry in entries})
+    return set(named.values_list("pk", flat=True))

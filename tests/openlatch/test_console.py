@@ -1,6 +1,7 @@
 import re
 from html.parser import HTMLParser
 
+from learning.models import Proposal
 from tests.learning.support import ADD, CURL, KEEP, SKIP, ok
 from tests.pages import Person
 
@@ -8,7 +9,7 @@ OWN_AFFAIRS = ("/account/", "/notifications/", "/sign-out/")
 
 
 class Controls(HTMLParser):
-    """A page's links, and the targets of the posting forms that have a button."""
+    """A page's links, and where its buttons lead, apart from those that filter a list."""
 
     def __init__(self, path, html):
         super().__init__()
@@ -19,10 +20,8 @@ class Controls(HTMLParser):
         attributes = dict(attributes)
         if tag == "form":
             self._form = attributes
-        elif tag == "button" and self._form.get("method") == "post":
+        elif tag == "button" and {"method", "action"} & set(self._form):
             self.posts.add(self._form.get("action", self._path))
-        elif tag == "button" and "action" in self._form:
-            self.links.add(self._form["action"])
         elif tag == "a" and attributes["href"].startswith("/"):
             self.links.add(attributes["href"].partition("#")[0])
 
@@ -59,6 +58,11 @@ def test_nobody_is_shown_a_link_or_button_that_their_role_refuses(org):
 
     assert wander(Person(org, "viewer")) == set()
     assert wander(Person(org, "reviewer")) == {"/inbox/answer/"}
+    in_web = {str(pk) for pk in Proposal.objects.open().filter(zone=org.zone("web")).values_list("pk", flat=True)}
+    posts = wander(Person(org, "web-editor"))
+    assert {path.split("/")[2] for path in posts if path.endswith("/accept/")} == in_web != set()
+    elsewhere = {path for path in posts if "/web/" not in path and not path.startswith("/learning/")}
+    assert elsewhere == {"/inbox/answer/", "/policies/-/new/"}
 
 
 def test_times_and_days_are_the_organizations(org):

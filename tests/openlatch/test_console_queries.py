@@ -18,16 +18,17 @@ from zones.writing import SYSTEM
 from zones.zones import add_zone
 
 CONSOLE = """
-    / /learning/ /learning/history/ /learning/acceptance/ /learning/{proposal}/ /learning/{proposal}/evidence/
+    / /learning/ /learning/history/ /learning/{proposal}/ /learning/{proposal}/evidence/
     /learning/{proposal}/impact/ /inbox/ /inbox/holds/ /decisions/ /policies/ /policies/hosts/ /policies/hosts/draft/
-    /policies/hosts/modes/ /policies/hosts/versions/ /dictionaries/ /dictionaries/?zone=web /agents/ /audit/
+    /policies/hosts/modes/ /policies/repos/ /policies/repos/versions/ /dictionaries/
+    /dictionaries/?zone=web /agents/ /audit/
     /dictionaries/zones/web/what-if/?table=good-hosts&value=common.example.org /notifications/ /account/
     /admin/zones/zone/ /admin/zones/user/ /admin/zones/grant/ /admin/zones/agent/ /admin/zones/token/
     /admin/zones/auditentry/ /admin/learning/proposal/ /admin/zones/user/{member}/change/
     /admin/zones/user/{member}/history/"""
 API = """
     proposals/ proposals/{proposal}/evidence/ proposals/{proposal}/impact/ near-misses/ decisions/ agents/ tables/ aips/
-    aips/hosts/versions/ aips/hosts/policies/ zones/ zones/corp/dictionary/ zones/web/dictionary/inherited/
+    aips/repos/versions/ aips/hosts/policies/ zones/ zones/corp/dictionary/ zones/web/dictionary/inherited/
     zones/corp/roles/ members/ tokens/ audit/ notifications/
     zones/web/dictionary/what-if/?table=good-hosts&value=common.example.org"""
 SMALLEST_ROW = 40  # bytes
@@ -47,7 +48,7 @@ def grow(org, clock, name):
     org.add_entry("corp", name, f"{name}.example.com")
     ratify(SYSTEM, add_aip(SYSTEM, org.zone("corp"), name, name), [RULE | {"key": name}])
     org.set_mode(name, name, "monitor")
-    org.revise("hosts", name, **RULE)
+    org.revise("repos", name, **RULE)
 
     org.record(f"curl https://common.example.org/{name}", answer="allow", times=3)
     org.record(f"curl https://{name}.example.org", answer="allow", times=3)
