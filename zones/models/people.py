@@ -48,10 +48,6 @@ class User(AbstractBaseUser):
 
         return Access(self)
 
-    @property
-    def is_staff(self) -> bool:
-        return self.access.highest >= Role.ADMIN
-
 
 class GrantManager(UserObjectPermissionManager):
     def visible_to(self, user: User) -> "models.QuerySet[Any]":
