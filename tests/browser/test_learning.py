@@ -24,15 +24,20 @@ KINDS = {
     "start_enforcing": ("Start enforcing", verdict_on("git reset --hard"), "allow", "ask"),
     "add_to_dictionary": ("Add status.example.net", verdict_on("curl https://status.example.net"), "ask", "allow"),
     "skip_repeat_approvals": ("Skip repeat approvals", verdict_on(MIGRATION), "ask", "allow"),
-    "keep_as_example": ("Keep “curl -sL", examples, 0, 1),
+    "keep_as_example": ("Keep “curl", examples, 0, 1),
 }
+
+
+def first_card(page, name):
+    """Which examples the demo proposes depends on the weekday."""
+    return page.get_by_role("article", name=name).first
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_accept_and_undo_take_one_click_each(demo, kind):
     name, in_force, before, after = KINDS[kind]
     page = demo.open("/learning/", "editor")
-    card, count = page.get_by_role("article", name=name), page.locator("#count-learning")
+    card, count = first_card(page, name), page.locator("#count-learning")
     open_before = int(count.inner_text())
     assert in_force(demo) == before
 
@@ -51,7 +56,7 @@ def test_accept_and_undo_take_one_click_each(demo, kind):
 def test_dismissing_each_kind_changes_nothing_and_is_for_good(demo):
     page, dismissed = demo.open("/learning/", "editor"), []
     for name, in_force, before, _ in KINDS.values():
-        card = page.get_by_role("article", name=name)
+        card = first_card(page, name)
         dismissed.append(card.get_attribute("aria-label"))
         card.get_by_role("button", name="Dismiss").click()
         expect(card).to_contain_text("Dismissed by editor@example.com")
