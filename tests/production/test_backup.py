@@ -9,13 +9,15 @@ from threading import Event
 import pytest
 import requests
 
+from tests.production.homes import new_home
 from tests.servers import Server, eventually
 from tests.services import postgres_program
 from tests.world import shell
 
 
-def signed_in(server):
-    link = server.url + server.run("link", "--user", "viewer@example.com").partition(":8000")[2]
+def signed_in(server, admin):
+    [member, *_] = server.api("GET", "members/", admin)["results"]
+    link = server.api("POST", f"members/{member['id']}/link/", admin)["url"]
     with requests.Session() as browser:
         browser.trust_env = False
         form = {"csrfmiddlewaretoken": re.search(r'token" value="(\w+)"', browser.get(link).text)[1]}
@@ -27,7 +29,7 @@ def survives(server, back_up, restore):
     """Backs up while an agent decides, destroys the original, and checks what was restored."""
     admin = server.token("admin")
     agent = server.api("POST", "zones/web/agent-tokens/", admin, {"name": "laptop"})["token"]
-    session, acknowledged, done = signed_in(server), [], Event()
+    session, acknowledged, done = signed_in(server, admin), [], Event()
 
     def decide():
         while not done.wait(0.02):
@@ -49,7 +51,7 @@ def survives(server, back_up, restore):
         assert restored.api("POST", "decide/", agent, shell("make again"))["id"] not in before
 
 
-def test_sqlite(tmp_path):
+def test_sqlite(tmp_path, tmp_path_factory):
     backup = tmp_path / "backups" / "monday"
 
     def restore():
@@ -60,7 +62,7 @@ def test_sqlite(tmp_path):
         }
         return Server(shutil.copytree(backup, tmp_path / "home"), None)
 
-    with Server(tmp_path / "home") as server:
+    with Server(new_home(tmp_path_factory), None) as server:
         survives(server, lambda: server.run("backup", backup), restore)
 
 

@@ -15,6 +15,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from openlatch import health, metrics
 from openlatch.logs import JSONFormatter, PlainFormatter
 from tests.policies.decisions.live.support import UNKNOWN_HOST
+from tests.production.homes import new_home
 from tests.production.test_limits import TOO_MUCH
 from tests.servers import Server, eventually
 from tests.services import Redis, free_port
@@ -47,8 +48,8 @@ def broker(program):
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, broker):
     settings = {"OPENLATCH_METRICS_TOKEN": METRICS_TOKEN, "OPENLATCH_LOG_LEVEL": "info", "REDIS_URL": broker.url()}
-    folder = tmp_path_factory.mktemp("watched")
-    with ProxiedServer(folder, OPENLATCH_URL=f"https://{HOST}", TMPDIR=str(folder), **settings) as server:
+    folder = new_home(tmp_path_factory)
+    with ProxiedServer(folder, None, OPENLATCH_URL=f"https://{HOST}", TMPDIR=str(folder), **settings) as server:
         yield server
 
 

@@ -1,13 +1,15 @@
-"""The operator's variables, read by the installed command."""
+"""The operator's variables."""
 
 import os
 import re
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
+from openlatch.cli import main
 from tests.servers import BIN
 
 ROOT = Path(__file__).parents[2]
@@ -53,10 +55,14 @@ def test_the_generated_key_is_private_and_kept(openlatch, tmp_path):
         ("OIDC_ONLY", "true", {}),
     ],
 )
-def test_a_wrong_variable_is_named_in_one_line(openlatch, name, value, others):
-    done = openlatch("--version", **others | {name: value})
-    [line] = done.stderr.splitlines()
-    assert (done.returncode, name in line, "hush-hush" in line) == (1, True, False)
+def test_a_wrong_variable_is_named_in_one_line(monkeypatch, name, value, others):
+    for variable in (others | {name: value, "DJANGO_SETTINGS_MODULE": "openlatch.settings"}).items():
+        monkeypatch.setenv(*variable)
+    monkeypatch.delitem(sys.modules, "openlatch.settings")
+    monkeypatch.setattr(sys, "argv", ["openlatch", "--version"])
+    with pytest.raises(SystemExit, match=name) as stop:
+        main()
+    assert not re.search("\n|hush-hush", stop.value.code)
 
 
 def test_every_variable_is_documented():

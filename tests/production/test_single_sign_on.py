@@ -4,6 +4,7 @@ import pytest
 import requests
 from playwright.sync_api import sync_playwright
 
+from tests.production.homes import new_home
 from tests.production.provider import CLIENT_ID, Provider
 from tests.servers import Server
 
@@ -30,7 +31,8 @@ def provider(running_provider):
 def server(tmp_path_factory, running_provider):
     """editor@example.com is in two organizations, and reviewer@example.com is deactivated."""
     server = Server(
-        tmp_path_factory.mktemp("sso"),
+        new_home(tmp_path_factory),
+        None,
         OIDC_ISSUER=running_provider.url,
         OIDC_CLIENT_ID=CLIENT_ID,
         OIDC_CLIENT_SECRET=running_provider.secret,
