@@ -63,7 +63,10 @@ def nightly():
 
 def learn_and_accept(count):
     opened = run_now(Organization.objects.get()).opened
-    for proposal in [proposal for proposal in opened if proposal.effect == "more"][:count]:
+    largest_for_each_value = {}
+    for proposal in (proposal for proposal in opened if proposal.effect == "more"):
+        largest_for_each_value.setdefault(proposal.value, proposal)
+    for proposal in list(largest_for_each_value.values())[:count]:
         accept(User.objects.get(email="admin@example.com"), proposal)
 
 

@@ -198,7 +198,7 @@ CONSOLE = [
     ("GET policies/{aip}/versions/", READS_POLICY),
     ("GET policies/{aip}/versions/1/", READS_POLICY),
     ("GET policies/{aip}/draft/", EDITS_POLICY),
-    ("POST policies/{aip}/draft/", EDITS_POLICY, REVISION),
+    ("POST policies/{aip}/draft/", EDITS_POLICY, REVISION | {"text": "[]", "action": "save", "fix": ""}),
     ("GET policies/{aip}/draft/what-if/", EDITS_POLICY),
     ("GET policies/{aip}/modes/", READS_POLICY),
     ("POST policies/{aip}/modes/{zone}/", EDITOR, {"mode": "enforce"}),

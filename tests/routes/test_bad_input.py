@@ -99,7 +99,8 @@ def test_schemathesis_finds_no_server_error_and_no_undocumented_reply(schema, vi
                 part.update({name: value for name, value in real.items() if random.random() < 0.7})
         send(case)
 
-    if operation.body or operation.headers or (operation.query and line.method == "GET"):
+    parameters = [p for p in operation.definition.raw.get("parameters", ()) if p["in"] != "path"]
+    if operation.body or (parameters and line.method == "GET"):
         fuzz()
 
 

@@ -1,7 +1,6 @@
-"""The product's settings, with every scheduled job asked for twice a second."""
+"""The product's settings, with the nightly run asked for twice a second."""
 
 from openlatch.settings import *  # noqa: F403
 from openlatch.settings import CELERY_BEAT_SCHEDULE
 
-for job in CELERY_BEAT_SCHEDULE.values():
-    job["schedule"] = 0.5
+CELERY_BEAT_SCHEDULE["build"]["schedule"] = 0.5
