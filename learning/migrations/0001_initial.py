@@ -144,6 +144,64 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Routing",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("at", models.DateTimeField()),
+                ("kind", models.CharField(max_length=32)),
+                (
+                    "effect",
+                    models.CharField(
+                        choices=[
+                            ("more", "Agents may do more"),
+                            ("less", "Agents may do less"),
+                            ("none", "No decision changes"),
+                        ],
+                        max_length=4,
+                    ),
+                ),
+                ("score", models.FloatField(help_text="The kind's score at the time.", null=True)),
+                ("scored", models.PositiveIntegerField(help_text="How many proposals that score is the mean of.")),
+                ("thresholds", models.JSONField()),
+                (
+                    "channel",
+                    models.CharField(
+                        choices=[("interrupt", "Interrupt"), ("digest", "Digest"), ("silent", "Silent")], max_length=9
+                    ),
+                ),
+                (
+                    "rule",
+                    models.CharField(
+                        choices=[
+                            ("floor", "It makes agents do less"),
+                            ("too_few", "Too few proposals of its kind are scored"),
+                            ("score", "Its kind's score"),
+                        ],
+                        max_length=7,
+                    ),
+                ),
+                ("reason", models.TextField()),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="zones.organization"
+                    ),
+                ),
+                (
+                    "proposal",
+                    models.OneToOneField(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="routing",
+                        to="learning.proposal",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Outcome",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -174,6 +232,12 @@ class Migration(migrations.Migration):
                     "zone",
                     models.ForeignKey(
                         db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="zones.zone"
+                    ),
+                ),
+                (
+                    "routing",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT, related_name="+", to="learning.routing"
                     ),
                 ),
             ],

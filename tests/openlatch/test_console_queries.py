@@ -2,6 +2,7 @@
 
 from collections import namedtuple
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -86,3 +87,23 @@ def test_queries_do_not_grow_with_the_rows(org, clock):
     assert {
         path: (few[path].queries, many[path].queries) for path in few if many[path].queries > few[path].queries
     } == {}
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="it is about SQLite's planner")
+@pytest.mark.parametrize("page", ["", "evidence/", "impact/"])
+def test_sqlite_reads_no_unrelated_decisions_to_show_a_proposal(org, page):
+    org.record("curl https://common.example.org", answer="allow", times=30)
+    org.run()
+    path, admin = f"/learning/{Proposal.objects.get(kind=ADD).pk}/{page}", Person(org, "admin")
+
+    def steps():
+        admin.read(path)
+        counted = []
+        connection.connection.set_progress_handler(lambda: counted.append(1), 1)
+        admin.read(path)
+        connection.connection.set_progress_handler(None, 1)
+        return len(counted)
+
+    before, unrelated = steps(), 500
+    org.record("ls", times=unrelated)
+    assert steps() < before + unrelated

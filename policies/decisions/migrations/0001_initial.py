@@ -63,6 +63,12 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Retry",
+            fields=[
+                ("key", models.UUIDField(primary_key=True, serialize=False)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Action",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -113,6 +119,13 @@ class Migration(migrations.Migration):
                 ),
                 ("expires_at", models.DateTimeField()),
                 ("result", models.CharField(blank=True, help_text="The reviewer's allow or block.", max_length=5)),
+                (
+                    "subject",
+                    models.UUIDField(
+                        help_text="The agent, session and action, while retries join.", null=True, unique=True
+                    ),
+                ),
+                ("collected_by", models.UUIDField(help_text="The key of the one call that it released.", null=True)),
             ],
         ),
         migrations.AddField(
@@ -138,6 +151,38 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(
                 db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="zones.zone"
             ),
+        ),
+        migrations.CreateModel(
+            name="CarriedDeclarations",
+            fields=[
+                (
+                    "session",
+                    models.UUIDField(
+                        help_text="A digest of the agent and the session.", primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "decision",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="decisions.decision"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="DeclarationRequest",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("subject", models.UUIDField(help_text="A digest of the agent, the session and the action.")),
+                ("policy", models.CharField(max_length=129)),
+                ("number", models.PositiveSmallIntegerField()),
+                (
+                    "decision",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="decisions.decision"
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="HistoricalAnswer",
@@ -247,6 +292,13 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="retry",
+            name="hold",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="retries", to="decisions.hold"
+            ),
+        ),
+        migrations.AddField(
             model_name="hold",
             name="organization",
             field=models.ForeignKey(
@@ -261,6 +313,12 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="declarationrequest",
+            constraint=models.UniqueConstraint(
+                models.F("subject"), models.F("policy"), models.F("number"), name="one_request_per_number"
+            ),
+        ),
+        migrations.AddConstraint(
             model_name="ruleset",
             constraint=models.UniqueConstraint(
                 models.F("organization"), models.F("digest"), name="one_ruleset_per_digest"
@@ -268,7 +326,19 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="decision",
-            index=models.Index(fields=["organization", "at", "id"], name="decision_by_time"),
+            index=models.Index(fields=["organization", "at", "id", "zone"], name="decision_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(
+                condition=models.Q(("outcome", "ask")), fields=["organization", "at", "id", "zone"], name="ask_by_time"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(
+                condition=models.Q(("outcome", "block")), fields=["organization", "at", "id"], name="block_by_time"
+            ),
         ),
         migrations.AddIndex(
             model_name="decision",
@@ -280,9 +350,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="decision",
-            index=models.Index(
-                condition=models.Q(("outcome", "ask")), fields=["organization", "at", "id"], name="ask_by_time"
-            ),
+            index=models.Index(fields=["organization", "agent", "at"], name="decision_by_agent"),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(fields=["organization", "session", "at"], name="decision_by_session"),
         ),
         migrations.AddIndex(
             model_name="answer",
