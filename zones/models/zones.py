@@ -1,3 +1,5 @@
+from typing import ClassVar
+
 from django.db import models
 from tree_queries.models import TreeNode
 from tree_queries.query import TreeQuerySet
@@ -8,6 +10,8 @@ from zones.roles import ROLE_NAMES
 
 ASKS = ("hold", "prompt", "flag")  # strictest first
 DEFAULT_ASK = "prompt"
+
+ZoneManager = models.Manager.from_queryset(TreeQuerySet)  # mypy cannot follow the one that TreeNode makes
 
 
 class Zone(TreeNode):
@@ -28,7 +32,7 @@ class Zone(TreeNode):
     tree_path: list[int]
     tree_depth: int
 
-    objects = TreeQuerySet.as_manager()
+    objects: ClassVar = ZoneManager()  # type: ignore[assignment]
     history = history()
 
     class Meta:
