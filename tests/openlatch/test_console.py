@@ -55,6 +55,7 @@ def test_nobody_is_shown_a_link_or_button_that_their_role_refuses(org):
     org.record("curl https://web.example.org", "web", answer="allow", times=3)
     assert org.run(ADD)
     org.live(CURL, "billing")
+    org.record("curl https://unanswered.example.org", "web")
 
     assert wander(Person(org, "viewer")) == set()
     assert wander(Person(org, "reviewer")) == {"/inbox/answer/"}

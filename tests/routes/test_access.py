@@ -27,7 +27,8 @@ def test_every_route_has_an_expectation(visitor):
 
 def test_every_action_in_the_admin_has_an_expectation():
     offered = {(section.url, name) for section in site._registry.values() for name in section.actions}
-    assert offered == {(line.path, line.body["action"]) for line in LINES if "action" in line.body}
+    pressed = [line for line in LINES if line.path.startswith("/admin/") and "action" in line.body]
+    assert offered == {(line.path, line.body["action"]) for line in pressed}
 
 
 @pytest.mark.parametrize("line", LINES, ids=lambda line: f"{line.method} {line.path}")
