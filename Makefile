@@ -8,7 +8,7 @@ demo: .venv/.product
 	$(BIN)/openlatch demo --port $(PORT)
 
 test: .venv/.tools
-	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 lint: .venv/.tools
 	$(BIN)/ruff check .

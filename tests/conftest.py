@@ -12,6 +12,7 @@ START = datetime(2026, 3, 18, 12, tzinfo=UTC)  # a Wednesday
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "database: uses Django's test database. It is set for you")
+    config.addinivalue_line("markers", "sweep: repeats other tests' queries many times. CI runs it on SQLite only")
 
 
 @pytest.hookimpl(tryfirst=True)

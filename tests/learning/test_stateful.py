@@ -4,6 +4,7 @@ from collections import Counter
 from datetime import datetime
 from typing import NamedTuple
 
+import pytest
 from django.db import transaction
 from django.utils import timezone
 from hypothesis import HealthCheck, Phase, settings
@@ -208,6 +209,7 @@ class Learning(RuleBasedStateMachine):
         return wanted in map(identity, Proposal.objects.filter(closed_at=timezone.now()))
 
 
+@pytest.mark.sweep
 def test_the_rules_hold_through_any_sequence_of_events(org, clock):
     seen = Counter()
     limits = settings(

@@ -32,6 +32,7 @@ def test_every_action_in_the_admin_has_an_expectation():
 
 
 @pytest.mark.parametrize("line", LINES, ids=lambda line: f"{line.method} {line.path}")
+@pytest.mark.sweep
 def test_each_caller_is_let_in_or_refused_and_sees_only_their_zones(visitor, line):
     expected = dict(line.access)
     if not line.is_api:
@@ -56,6 +57,7 @@ def test_each_caller_is_let_in_or_refused_and_sees_only_their_zones(visitor, lin
         assert visitor.call(line, "root", csrf=False)[::2] == (403, set())
 
 
+@pytest.mark.sweep
 def test_a_method_with_no_expectation_does_nothing(visitor):
     listed = {(visitor.route(line), line.method) for line in LINES}
     for route, line in {visitor.route(line): line for line in LINES}.items():

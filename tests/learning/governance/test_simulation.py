@@ -5,6 +5,8 @@ from datetime import date, datetime, time, timedelta
 from itertools import groupby
 from random import Random
 
+import pytest
+
 from learning import routing, tasks
 from learning.models import Proposal, Routing
 from learning.proposals import accept, dismiss
@@ -78,6 +80,7 @@ def phases(kind):
     return [channel for channel, _ in groupby(channels)]
 
 
+@pytest.mark.sweep
 def test_120_days(clock, db, mailbox, chat, monkeypatch):
     world, random = organization(), Random(6)
     set_webhook(world.organization.pk, chat.url)

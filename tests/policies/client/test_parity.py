@@ -39,6 +39,7 @@ def calls_of(name):
 
 
 @pytest.mark.parametrize("name", ["generated", "team-history", "mixed-history"])
+@pytest.mark.sweep
 def test_server_and_client_give_the_same_decision(corp, tmp_path, name):
     records = calls_of(name)
     root = corp.zone("corp")
