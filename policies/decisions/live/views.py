@@ -40,15 +40,16 @@ class AgentView(APIView):
 
 
 class Decide(AgentView):
+    shown = DecisionSerializer()  # made once, since building its fields costs more than judging a call
+
     @extend_schema(request=serializers.CallSerializer, responses=serializers.ReplySerializer)
     def post(self, request: Request) -> Response:
         """Decides and records a call. It never waits: on `hold`, repeat the request with the same `id`."""
         call = parse_live_call(request.data)
         note_contact(self.agent, capabilities=call.capabilities)
         decision, verdict, reason, released = decide_call(self.agent, call)
-        return Response(
-            DecisionSerializer(decision).data | {"verdict": verdict, "reason": reason, "released": released}
-        )
+        current = {"verdict": verdict, "reason": reason, "released": released}
+        return Response(self.shown.to_representation(decision) | current)
 
 
 class ClaudeCodeHook(AgentView):
