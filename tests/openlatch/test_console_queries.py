@@ -77,6 +77,7 @@ def measure(org):
     return measured
 
 
+@pytest.mark.sweep
 def test_queries_do_not_grow_with_the_rows(org, clock):
     grow(org, clock, "one")
     few = measure(org)

@@ -73,6 +73,7 @@ def test_the_document_has_every_route_of_the_api(schema, visitor):
 
 
 @pytest.mark.parametrize("line", API_LINES, ids=name_of)
+@pytest.mark.sweep
 def test_schemathesis_finds_no_server_error_and_no_undocumented_reply(schema, visitor, line):
     operation, statuses = operation_of(line, schema, visitor), set()
     ids = {"id" if name == "pk" else name: str(value) for name, value in visitor.resolved(line).kwargs.items()}
