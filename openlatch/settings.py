@@ -226,11 +226,10 @@ CELERY_TASK_ANNOTATIONS = {"*": {"expires": 300}}
 CELERY_TASK_DEFAULT_QUEUE = "openlatch"
 CELERY_TASK_QUEUES = {name: {"exchange": name, "routing_key": name} for name in ("openlatch", "openlatch-nightly")}
 CELERY_TASK_ROUTES = {"learning.tasks.*_one": {"queue": "openlatch-nightly"}}
-# Together these keep a busy worker from reserving what an idle one could do.
-CELERY_TASK_ACKS_LATE = True
-CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
-CELERY_WORKER_ENABLE_PREFETCH_COUNT_REDUCTION = False
+# A worker takes a job only when one of its processes is free. Celery's prefetch count is off, because it counts
+# acknowledgements: each one that fails while Redis is down uses up a place, and a worker with none never reconnects.
+CELERY_WORKER_DISABLE_PREFETCH = True
+CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 
 log_format = env.choice("OPENLATCH_LOG_FORMAT", "plain" if os.isatty(2) else "json", "json", "plain")

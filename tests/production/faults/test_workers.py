@@ -16,11 +16,12 @@ from tests.world import shell
 LAST_WRITE_OF_A_RUN = "learning_nearmiss"
 # An import and a purge write to this one after they have stored or deleted a batch of decisions.
 LAST_WRITE_OF_A_BATCH = "decisions_historicalanswer"
+PROCESSES = 2
 
 
 class Cluster(Installation):
     def start_worker(self):
-        self.worker = self.spawn("worker", "--workers", 2)
+        self.worker = self.spawn("worker", "--workers", PROCESSES)
 
     def start_beat(self, settings=HURRIED):
         self.beat = self.spawn("beat", **settings)
@@ -93,6 +94,25 @@ def test_redis_can_be_lost_and_come_back_empty(cluster):
         cluster.redis.start()
     later.await_run()
     assert (begun.opened(), later.opened()) == (1, 1)
+
+
+def test_a_busy_worker_leaves_jobs_queued_and_outlives_finishing_without_redis(cluster):
+    first, second, later = (cluster.organization() for _ in range(3))
+    logged = len(cluster.worker.log.read_text())
+    with cluster.database.stopping_writes_to(LAST_WRITE_OF_A_RUN), cluster.redis.connect() as queues:
+        first.wake()
+        second.wake()
+        cluster.database.await_stopped(PROCESSES)
+        eventually(lambda: queues.llen("openlatch") >= 3)
+        cluster.redis.stop()
+    try:
+        # Each has ended, having failed to queue its purge.
+        eventually(lambda: cluster.worker.log.read_text()[logged:].count("raised unexpected") >= PROCESSES)
+        later.wake()
+    finally:
+        cluster.redis.start()
+    later.await_run()
+    assert [org.opened() for org in (first, second, later)] == [1, 1, 1]
 
 
 def test_postgresql_can_crash_in_the_middle_of_a_run(cluster, postgres):
