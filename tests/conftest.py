@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from datetime import UTC, datetime
@@ -5,12 +6,13 @@ from datetime import UTC, datetime
 import pytest
 import time_machine
 
-from tests.world import World, configuration
+from tests.copies import new_world
 
 START = datetime(2026, 3, 18, 12, tzinfo=UTC)  # a Wednesday
 
 
 def pytest_configure(config):
+    gc.set_threshold(50_000, 20, 100)  # each full collection walks every collected test
     config.addinivalue_line("markers", "database: uses Django's test database. It is set for you")
     config.addinivalue_line("markers", "sweep: repeats other tests' queries many times. CI runs it on SQLite only")
 
@@ -26,13 +28,13 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture
 def corp(db):
     """The organization in organization.yaml."""
-    return World()
+    return new_world("corp")
 
 
 @pytest.fixture
 def rival(db):
     """Another organization with the same keys and emails."""
-    return World(configuration("rival"))
+    return new_world("rival")
 
 
 @pytest.fixture

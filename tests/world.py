@@ -1,9 +1,10 @@
 """An organization to act in, through the product's public functions and routes."""
 
-from copy import deepcopy
+from copy import copy, deepcopy
 from functools import cache
 from itertools import count
 from pathlib import Path
+from uuid import uuid4
 
 from django.utils import timezone
 from rest_framework.test import APIClient
@@ -15,6 +16,7 @@ from policies.decisions.models import Decision
 from policies.decisions.records import parse_record
 from policies.yaml_source import Source
 from zones.agents import issue_agent_token
+from zones.models import Organization
 from zones.tokens import issue_user_token
 from zones.tree import Tree
 from zones.writing import SYSTEM
@@ -60,6 +62,13 @@ class World:
     def __init__(self, document=None):
         self.organization = apply_configuration(document or configuration()).after.organization
         self._ids = count(1)
+
+    def afresh(self):
+        """For use after a rollback, which leaves rulesets cached under the old revision."""
+        Organization.objects.filter(pk=self.organization.pk).update(revision=uuid4())
+        fresh = copy(self)
+        fresh.organization, fresh._ids = Organization.objects.get(pk=self.organization.pk), count(1)
+        return fresh
 
     def zone(self, key):
         return Tree(self.organization.pk).named(key)

@@ -1,9 +1,7 @@
 """Scripted history for each kind of proposal, and the steps that an editor takes."""
 
-from copy import copy, deepcopy
+from copy import deepcopy
 from datetime import UTC, datetime, time, timedelta
-from itertools import count
-from uuid import uuid4
 
 from django.utils import timezone
 
@@ -15,7 +13,6 @@ from policies.engine.declarations import gather
 from policies.engine.reading import read_action
 from policies.snapshot import load_snapshot
 from tests.world import Api, World, shell
-from zones.models import Organization
 from zones.writing import SYSTEM
 
 ENFORCE, ADD, SKIP, KEEP = KINDS = "start_enforcing", "add_to_dictionary", "skip_repeat_approvals", "keep_as_example"
@@ -47,13 +44,6 @@ class Org(World):
     def __init__(self, document=None):
         super().__init__(document)
         self.admin = self.api("admin")
-
-    def afresh(self):
-        """For use after a rollback, which leaves rulesets cached under the old revision."""
-        Organization.objects.filter(pk=self.organization.pk).update(revision=uuid4())
-        fresh = copy(self)
-        fresh.organization, fresh._ids = Organization.objects.get(pk=self.organization.pk), count(1)
-        return fresh
 
     def history(self, records):
         """Imports many records at once. Each has a `call`, and may have a `zone`, an `at` and an `answer`."""

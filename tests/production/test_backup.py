@@ -9,7 +9,7 @@ from threading import Event
 import pytest
 import requests
 
-from tests.production.homes import new_home
+from tests.homes import new_home
 from tests.servers import Server, eventually
 from tests.services import postgres_program
 from tests.world import shell

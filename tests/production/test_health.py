@@ -14,8 +14,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from openlatch import health, metrics
 from openlatch.logs import JSONFormatter, PlainFormatter
+from tests.homes import new_home
 from tests.policies.decisions.live.support import UNKNOWN_HOST
-from tests.production.homes import new_home
 from tests.production.test_limits import TOO_MUCH
 from tests.servers import Server, eventually
 from tests.services import Redis, free_port

@@ -4,7 +4,7 @@ import pytest
 import requests
 from playwright.sync_api import sync_playwright
 
-from tests.production.homes import new_home
+from tests.homes import new_home
 from tests.production.provider import CLIENT_ID, Provider
 from tests.servers import Server
 

@@ -4,6 +4,7 @@ from itertools import count
 
 import pytest
 
+from tests.homes import new_home
 from tests.policies.client.machine import Machine
 from tests.policies.client.relay import Relay
 from tests.servers import Server
@@ -41,7 +42,7 @@ class Zone:
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("server")) as server:
+    with Server(new_home(tmp_path_factory), None) as server:
         yield server
 
 

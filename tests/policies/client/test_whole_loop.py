@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.homes import new_home
 from tests.policies.decisions.live.support import DATABASE, UNKNOWN_HOST
 from tests.servers import Server, eventually
 
@@ -12,7 +13,7 @@ from tests.servers import Server, eventually
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     """Its own, since learning weighs every answer in the organization."""
-    with Server(tmp_path_factory.mktemp("loop")) as server:
+    with Server(new_home(tmp_path_factory), None) as server:
         server.reviewer, server.editor = server.token("reviewer"), server.token("editor")
         server.agent = server.run("token", "--agent", "desk", "--zone", "billing")
         yield server

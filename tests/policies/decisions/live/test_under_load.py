@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from policies.decisions.live.waiting import MAX_WAITERS
+from tests.homes import new_home
 from tests.policies.decisions.live.support import DATABASE, UNKNOWN_HOST, claude_payload, permission
 from tests.servers import Server, eventually
 from tests.world import shell
@@ -14,7 +15,7 @@ from tests.world import shell
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("server")) as server:
+    with Server(new_home(tmp_path_factory), None) as server:
         server.admin = server.token("admin")
         server.agent = server.api("POST", "zones/billing/agent-tokens/", server.admin, {"name": "desk"})["token"]
         yield server
