@@ -12,18 +12,18 @@ from zones.models import Organization
 _originals = {}
 
 
-def new_world(key):
+def new_world(key, kind=World):
     if Organization.objects.exists():
-        return World(configuration(key))
+        return kind(configuration(key))
     # Rows hold the time, and point at permissions, which get new ids whenever a test empties the database.
-    circumstances = key, timezone.now().replace(second=0, microsecond=0), Permission.objects.earliest("pk").pk
+    circumstances = key, kind, timezone.now().replace(second=0, microsecond=0), Permission.objects.earliest("pk").pk
     if circumstances in _originals:
         world, tables = _originals[circumstances]
         with transaction.atomic():
             for model, rows in tables.items():
                 model._base_manager.bulk_create(model(**row) for row in rows)
     else:
-        world = World(configuration(key))
+        world = kind(configuration(key))
         _originals[circumstances] = world, {model: list(model._base_manager.values()) for model in _models()}
     return world.afresh()
 

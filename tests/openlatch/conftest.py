@@ -1,1 +1,1 @@
-from tests.learning.conftest import configured, org  # noqa: F401
+from tests.learning.conftest import org  # noqa: F401

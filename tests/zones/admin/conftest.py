@@ -1,6 +1,6 @@
 import pytest
 
-from tests.learning.conftest import configured, org  # noqa: F401
+from tests.learning.conftest import org  # noqa: F401
 from tests.pages import Person
 
 
