@@ -1,7 +1,10 @@
 """PostgreSQL, Redis, gunicorn, a Celery worker and Celery beat, with one of them failing."""
 
 import json
+import os
+import signal
 import subprocess
+import time
 from datetime import UTC, datetime
 
 import pytest
@@ -17,6 +20,7 @@ LAST_WRITE_OF_A_RUN = "learning_nearmiss"
 # An import and a purge write to this one after they have stored or deleted a batch of decisions.
 LAST_WRITE_OF_A_BATCH = "decisions_historicalanswer"
 PROCESSES = 2
+SETTLING = 0.5  # seconds; too few make a test miss its moment, never fail
 
 
 class Cluster(Installation):
@@ -107,12 +111,45 @@ def test_a_busy_worker_leaves_jobs_queued_and_outlives_finishing_without_redis(c
         cluster.redis.stop()
     try:
         # Each has ended, having failed to queue its purge.
-        eventually(lambda: cluster.worker.log.read_text()[logged:].count("raised unexpected") >= PROCESSES)
+        failures = [f"learning.tasks.build_one({org.pk}) failed" for org in (first, second)]
+        eventually(lambda: all(failure in cluster.worker.log.read_text()[logged:] for failure in failures))
         later.wake()
     finally:
         cluster.redis.start()
     later.await_run()
     assert [org.opened() for org in (first, second, later)] == [1, 1, 1]
+
+
+def test_a_job_that_fails_just_as_redis_is_lost_costs_no_process(cluster):
+    failing, *later = (cluster.organization() for _ in range(1 + PROCESSES))
+    database, worker, parent = cluster.database, cluster.worker, cluster.worker.popen.pid
+    logged = len(worker.log.read_text())
+    long_error = f"CASE organization_id WHEN {failing.pk} THEN repeat(organization_id::text, 100000)::int > 0 END"
+    database.execute(f"ALTER TABLE learning_proposal ADD CHECK ({long_error})")  # more than a pipe holds
+    with database.stopping_writes_to("learning_proposal"):
+        failing.wake()
+        database.await_stopped()
+        cluster.beat.kill()
+        time.sleep(SETTLING)  # a job still on its way would show the parent the loss before it reads the report
+        os.kill(parent, signal.SIGSTOP)
+    try:
+        eventually(lambda: "out of range" in worker.log.read_text()[logged:])
+        time.sleep(SETTLING)  # nothing shows when the job begins to report to the parent
+        os.killpg(parent, signal.SIGSTOP)
+        cluster.redis.stop()
+        os.kill(parent, signal.SIGCONT)
+        eventually(lambda: "Connection to broker lost" in worker.log.read_text()[logged:])
+    finally:
+        os.killpg(parent, signal.SIGCONT)
+        cluster.redis.start()
+    cluster.start_beat()
+    with database.stopping_writes_to(LAST_WRITE_OF_A_RUN):
+        for org in later:
+            org.wake()
+        database.await_stopped(PROCESSES)
+    for org in later:
+        org.await_run()
+        assert org.opened() == 1
 
 
 def test_postgresql_can_crash_in_the_middle_of_a_run(cluster, postgres):
