@@ -63,6 +63,11 @@ class Process:
             os.killpg(self.popen.pid, signal.SIGKILL)
             self.popen.wait()
 
+    def follow(self):
+        """A function that returns what it has printed from now on."""
+        before = len(self.log.read_text())
+        return lambda: self.log.read_text()[before:]
+
     def finish(self):
         """Waits for it to succeed, and returns what it printed."""
         assert self.popen.wait(PATIENCE) == 0, self.log.read_text()

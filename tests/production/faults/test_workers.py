@@ -102,7 +102,7 @@ def test_redis_can_be_lost_and_come_back_empty(cluster):
 
 def test_a_busy_worker_leaves_jobs_queued_and_outlives_finishing_without_redis(cluster):
     first, second, later = (cluster.organization() for _ in range(3))
-    logged = len(cluster.worker.log.read_text())
+    logged = cluster.worker.follow()
     with cluster.database.stopping_writes_to(LAST_WRITE_OF_A_RUN), cluster.redis.connect() as queues:
         first.wake()
         second.wake()
@@ -112,7 +112,7 @@ def test_a_busy_worker_leaves_jobs_queued_and_outlives_finishing_without_redis(c
     try:
         # Each has ended, having failed to queue its purge.
         failures = [f"learning.tasks.build_one({org.pk}) failed" for org in (first, second)]
-        eventually(lambda: all(failure in cluster.worker.log.read_text()[logged:] for failure in failures))
+        eventually(lambda: all(failure in logged() for failure in failures))
         later.wake()
     finally:
         cluster.redis.start()
@@ -122,8 +122,7 @@ def test_a_busy_worker_leaves_jobs_queued_and_outlives_finishing_without_redis(c
 
 def test_a_job_that_fails_just_as_redis_is_lost_costs_no_process(cluster):
     failing, *later = (cluster.organization() for _ in range(1 + PROCESSES))
-    database, worker, parent = cluster.database, cluster.worker, cluster.worker.popen.pid
-    logged = len(worker.log.read_text())
+    database, parent, logged = cluster.database, cluster.worker.popen.pid, cluster.worker.follow()
     long_error = f"CASE organization_id WHEN {failing.pk} THEN repeat(organization_id::text, 100000)::int > 0 END"
     database.execute(f"ALTER TABLE learning_proposal ADD CHECK ({long_error})")  # more than a pipe holds
     with database.stopping_writes_to("learning_proposal"):
@@ -133,12 +132,12 @@ def test_a_job_that_fails_just_as_redis_is_lost_costs_no_process(cluster):
         time.sleep(SETTLING)  # a job still on its way would show the parent the loss before it reads the report
         os.kill(parent, signal.SIGSTOP)
     try:
-        eventually(lambda: "out of range" in worker.log.read_text()[logged:])
+        eventually(lambda: "out of range" in logged())
         time.sleep(SETTLING)  # nothing shows when the job begins to report to the parent
         os.killpg(parent, signal.SIGSTOP)
         cluster.redis.stop()
         os.kill(parent, signal.SIGCONT)
-        eventually(lambda: "Connection to broker lost" in worker.log.read_text()[logged:])
+        eventually(lambda: "Connection to broker lost" in logged())
     finally:
         os.killpg(parent, signal.SIGCONT)
         cluster.redis.start()
@@ -154,13 +153,13 @@ def test_a_job_that_fails_just_as_redis_is_lost_costs_no_process(cluster):
 
 def test_postgresql_can_crash_in_the_middle_of_a_run(cluster, postgres):
     org = cluster.organization(hosts=2)
-    decision, logged = org.decide("make before"), len(cluster.worker.log.read_text())
+    decision, logged = org.decide("make before"), cluster.worker.follow()
     with cluster.database.stopping_writes_to(LAST_WRITE_OF_A_RUN):
         org.wake()
         cluster.database.await_stopped()
         postgres.stop()
     try:
-        eventually(lambda: "build_one" in cluster.worker.log.read_text()[logged:])  # it has given up
+        eventually(lambda: "build_one" in logged())  # it has given up
         assert org.post("decide/", shell("make during"), org.agent).status >= 500
     finally:
         postgres.start()
